@@ -1,0 +1,1 @@
+"""Estimators of the regression function at a point or along a curve."""

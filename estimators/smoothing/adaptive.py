@@ -1,0 +1,74 @@
+"""Lepski's rule: widen the window until the fit disagrees with that of a narrower one.
+
+Windows hold geometrically more rows, so the rule adapts to the design as well as to the
+smoothness. Two nested least-squares fits differ by noise of variance σ²(v_narrow - v_wide),
+where σ²v is a fit's own variance. A difference well beyond that is bias.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from estimators._inputs import Floats, as_integer, as_sample
+from estimators.smoothing.arguments import as_points, as_positive, at_each
+from estimators.smoothing.monomials import monomials
+
+GROWTH = 1.3  # Rows in a window over rows in the last. Finer steps cost time and gain little.
+NOISE_ROWS = 256  # An unknown σ is estimated from this many rows nearest x0, to about 6%.
+
+# Fits disagree when they are more than √(BASE + SLOPE·log(v_narrow / v_wide)) standard errors
+# apart. Falling back to the narrow fit by mistake multiplies the squared error by that ratio,
+# and a SLOPE above 2 makes such mistakes rare enough to pay for. BASE trades bias against them.
+BASE, SLOPE = 6.0, 3.0
+
+
+def lepski(
+    X: ArrayLike, y: ArrayLike, x0: ArrayLike, *, sigma: float | None = None, degree: int = 1
+) -> Any:
+    """Estimate the regression function at x0, knowing neither its smoothness nor the design.
+
+    For smoothness up to degree + 1 it comes within a logarithmic factor of the minimax rate,
+    which is the price of adapting at a point. It does not use the sample size: rows far beyond
+    the chosen window change nothing.
+
+    Parameters
+    ----------
+    sigma
+        The standard deviation of the noise near x0. By default it is estimated there.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> x = rng.uniform(-1, 1, 5000)
+    >>> y = 2 + np.abs(x) + 0.1 * rng.normal(size=5000)
+    >>> round(lepski(x, y, 0), 1)
+    2.0
+    """
+    from estimators.smoothing.compiled_fit import distances
+
+    X, y = as_sample(X, y)
+    n, d = X.shape
+    degree = min(as_integer(degree, "degree", least=0), n - 1)
+    known = None if sigma is None else as_positive(sigma, "sigma")
+
+    def estimate(point: Floats) -> float:
+        from estimators.smoothing.compiled_lepski import widest_consistent_fit
+
+        radii = distances(X, point)
+        order = radii.argsort()
+        radii = radii.take(order)
+        near = order[: radii.searchsorted(radii[min(NOISE_ROWS, n) - 1], "right")]
+        noise = known or _noise_level(X[near], y[near])
+        terms = monomials(d, degree)
+        return widest_consistent_fit(X, y, order, radii, point, terms, noise, GROWTH, BASE, SLOPE)
+
+    return at_each(as_points(x0, d), estimate)
+
+
+def _noise_level(X: Floats, y: Floats) -> float:
+    from estimators import residual_variance
+
+    spread = np.ptp(y)
+    return spread * math.sqrt(residual_variance(X, (y - y[0]) / spread)) if spread else 0.0

@@ -1,0 +1,76 @@
+"""Read the points and widths that smoothers are asked about, and shape their answers."""
+
+import math
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from estimators._inputs import Floats, as_finite
+
+
+class EmptyWindowWarning(RuntimeWarning):
+    """No observation has any weight at a point, so the estimate there is NaN."""
+
+
+def as_points(x0: ArrayLike, d: int) -> Floats:
+    """Return one point with shape (d,), or several with shape (G, d)."""
+    points = as_finite(x0, "x0")
+    if d == 1 and points.ndim < 2:
+        return points[..., None]
+    if points.ndim not in (1, 2) or points.shape[-1] != d:
+        raise ValueError(
+            f"X has {d} columns, so x0 must have shape ({d},) or (G, {d}), got {points.shape}"
+        )
+    return points
+
+
+def as_positive(value: Any, name: str) -> float:
+    """Return one positive, finite number."""
+    if isinstance(value, float) and 0 < value < math.inf:
+        return float(value)
+    number = as_finite(value, name)
+    if number.ndim or number <= 0:
+        raise ValueError(f"{name} must be a positive number, got {value!r}")
+    return float(number)
+
+
+def as_reach(h: Any, d: int) -> tuple[float, float]:
+    """Return how far the window reaches to the left and to the right."""
+    if isinstance(h, float) or np.ndim(h) == 0:
+        return (as_positive(h, "h"),) * 2
+    if np.shape(h) != (2,):
+        raise ValueError(f"h must be a number or a (left, right) pair, got shape {np.shape(h)}")
+    require_line(d, "a (left, right) pair for h")
+    left, right = h
+    return as_positive(left, "the left h"), as_positive(right, "the right h")
+
+
+def require_line(d: int, what: str) -> None:
+    """Refuse a notion of left and right in more than one dimension."""
+    if d != 1:
+        raise ValueError(f"{what} needs X with one column, but X has {d}")
+
+
+def at_each(points: Floats, estimate: Callable[[Floats], float]) -> Any:
+    """Return a float for one point, and an array for several."""
+    if points.ndim == 1:
+        return float(estimate(points))
+    return np.array([estimate(point) for point in points], dtype=float)
+
+
+def warn_if_empty(fits: Any, points: Floats, remedy: str) -> None:
+    """Tell the public function's caller where a fit is NaN."""
+    if isinstance(fits, float) and not math.isnan(fits):
+        return
+    empty = np.atleast_2d(points)[np.isnan(np.atleast_1d(fits))]
+    if len(empty):
+        others = f" and at {len(empty) - 1} other points" if len(empty) > 1 else ""
+        warnings.warn(
+            f"the window is empty at x0 = {empty[0].squeeze().tolist()}{others}, "
+            f"so the estimate there is NaN; {remedy}",
+            EmptyWindowWarning,
+            stacklevel=3,
+        )
