@@ -1,11 +1,13 @@
 """Time local linear regression against statsmodels, fastlowess and plain numpy.
 
 Run `python benchmarks/smoothing.py`. Validation and sorting are included. A window holds about
-a tenth of the rows. The LOWESS peers choose it by that share, not by its width, and fit only at
-rows, so on a grid they are allowed to fit at as many rows as it has points and interpolate.
+a tenth of the rows. The LOWESS peers choose it by that share, not by its width. fastlowess fits only
+at rows. So it is timed where there are as many distinct rows as grid points, and may
+skip the other rows.
 """
 
 import argparse
+import warnings
 from functools import partial
 
 import numpy as np
@@ -71,7 +73,7 @@ def rivals(x, y, points, kernel):
         calls["statsmodels"] = lambda: KernelReg(y, x, "c", bw=[h], rng=0).fit(np.atleast_1d(x0))
         return calls
     calls["statsmodels"] = partial(lowess, y, x, SHARE, it=0, xvals=np.atleast_1d(x0))
-    if points > 1:
+    if 1 < points <= len(np.unique(x)):
         delta = (high - low) / points
         model = Lowess(
             SHARE, iterations=0, delta=delta, boundary_policy="noboundary", parallel=False
@@ -96,7 +98,7 @@ def main():
         for n in options.sizes:
             cells = []
             for design in options.designs:
-                with np.errstate(all="ignore"):
+                with warnings.catch_warnings(action="ignore"):  # Some windows are empty.
                     seconds = cpu_seconds(rivals(*sample(design, n), points, kernel), budget=0.2)
                 peer, ratio = against_fastest_peer(seconds)
                 cells.append(f"{design} {1e3 * seconds['ours']:7.3f} ms {ratio:5.1f}× {peer}")

@@ -1,4 +1,4 @@
-"""Lepski's rule: widen the window until the fit disagrees with that of a narrower one.
+"""Lepski's rule: take the widest window whose fit agrees with those of all narrower ones.
 
 Windows hold geometrically more rows, so the rule adapts to the design as well as to the
 smoothness. Two nested least-squares fits differ by noise of variance σ²(v_narrow - v_wide),
@@ -15,13 +15,7 @@ from estimators._inputs import Floats, as_integer, as_sample
 from estimators.smoothing.arguments import as_points, as_positive, at_each
 from estimators.smoothing.monomials import monomials
 
-GROWTH = 1.3  # Rows in a window over rows in the last. Finer steps cost time and gain little.
 NOISE_ROWS = 256  # An unknown σ is estimated from this many rows nearest x0, to about 6%.
-
-# Fits disagree when they are more than √(BASE + SLOPE·log(v_narrow / v_wide)) standard errors
-# apart. Falling back to the narrow fit by mistake multiplies the squared error by that ratio,
-# and a SLOPE above 2 makes such mistakes rare enough to pay for. BASE trades bias against them.
-BASE, SLOPE = 6.0, 3.0
 
 
 def lepski(
@@ -62,7 +56,7 @@ def lepski(
         near = order[: radii.searchsorted(radii[min(NOISE_ROWS, n) - 1], "right")]
         noise = known or _noise_level(X[near], y[near])
         terms = monomials(d, degree)
-        return widest_consistent_fit(X, y, order, radii, point, terms, noise, GROWTH, BASE, SLOPE)
+        return widest_consistent_fit(X, y, order, radii, point, terms, noise)
 
     return at_each(as_points(x0, d), estimate)
 

@@ -8,15 +8,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from estimators._inputs import Floats, as_finite
+from estimators._inputs import Floats, as_finite, as_sample
 
 
 class EmptyWindowWarning(RuntimeWarning):
     """No observation has any weight at a point, so the estimate there is NaN."""
 
 
+def as_unchecked_sample(X: Any, y: Any) -> tuple[Floats, Floats]:
+    """Do as `as_sample`, but do not scan plain float arrays on a line for NaN and inf."""
+    if (
+        _is_plain(X)
+        and _is_plain(y)
+        and y.size
+        and X.shape[:1] == y.shape == (X.size,)
+        and X.ndim < 3
+    ):
+        return X.reshape(-1, 1), y
+    return as_sample(X, y)
+
+
+def _is_plain(array: Any) -> bool:
+    return type(array) is np.ndarray and array.dtype == np.float64 and array.flags.carray
+
+
 def as_points(x0: ArrayLike, d: int) -> Floats:
     """Return one point with shape (d,), or several with shape (G, d)."""
+    if d == 1 and isinstance(x0, float | int) and math.isfinite(x0):
+        return np.array([x0], dtype=float)
     points = as_finite(x0, "x0")
     if d == 1 and points.ndim < 2:
         return points[..., None]

@@ -31,9 +31,8 @@ def cuts(x: Floats, grid: Floats, edge: float) -> Integers:
 
 
 @kernel(fastmath={"reassoc"})
-def _add_moments(t: Floats, y: Floats, sums: Floats, power: Floats) -> None:
-    for i in range(len(t)):
-        power[i] = 1.0
+def add_moments(t: Floats, y: Floats, power: Floats, sums: Floats) -> None:
+    """Add Σw·t^p and Σw·y·t^p to the two rows of sums. `power` holds w, and is overwritten."""
     for p in range(sums.shape[1]):
         plain, weighted = 0.0, 0.0
         for i in range(len(t)):
@@ -82,8 +81,8 @@ def window_moments(
                     size = min(block, high - start)
                     xs, ys, origin, level = x[start:], y[start:], x[anchor], y[anchor]
                     for i in range(size):
-                        t[i], centred[i] = (xs[i] - origin) / h, ys[i] - level
-                    _add_moments(t[:size], centred, running, power)
+                        t[i], centred[i], power[i] = (xs[i] - origin) / h, ys[i] - level, 1.0
+                    add_moments(t[:size], centred, power, running)
                 for p in range(powers):
                     moments[0, p, g] += running[0, p]
                     moments[1, p, g] += running[1, p]

@@ -12,12 +12,10 @@ from numpy.polynomial import Chebyshev, Polynomial
 
 from estimators._inputs import Floats
 from estimators.smoothing import compiled_grid
-from estimators.smoothing.kernels import Kernel
-
-TAIL_PIECES = 9  # Beyond this many bandwidths a Gaussian weight is below 3e-18 of its peak.
+from estimators.smoothing.kernels import GAUSSIAN_REACH, Kernel
 
 # A window is left to the direct fit when a worst-case bound on its rounding error, as a share
-# of the variation of y inside it, is above this. Real errors are some hundred times smaller.
+# of the variation of y inside it, is above this.
 TOLERANCE = 1e-8
 
 
@@ -25,7 +23,7 @@ def sliding_fits(
     x: Floats, y: Floats, grid: Floats, reach: tuple[float, float], degree: int, kernel: Kernel
 ) -> Floats:
     """Return the fits at a sorted grid from sorted rows; NaN where moments cannot be trusted."""
-    pieces = TAIL_PIECES if kernel.has_tails else 1
+    pieces = GAUSSIAN_REACH if kernel.has_tails else 1
     left, right = reach
     integers = range(-pieces, pieces + 1)
     cuts = [compiled_grid.cuts(x, grid, i * (left if i < 0 else right)) for i in integers]
@@ -63,7 +61,7 @@ def _piece(kernel: Kernel, start: int, degree: int) -> tuple[Floats, float]:
     interpolant = Chebyshev.interpolate(
         lambda v: kernel.weight(v + middle), kernel.piece_degree, domain=[-0.5, 0.5]
     )
-    coefficients = interpolant.convert(kind=Polynomial).coef
+    coefficients = interpolant.convert(kind=Polynomial).coef.astype(float)
     table = np.zeros((2 * degree + 1, kernel.piece_degree + 2 * degree + 1))
     for row in table:
         row[: len(coefficients)] = coefficients

@@ -17,31 +17,33 @@ class Kernel:
     """A weight function, with what is known of its form.
 
     Unless it has tails, `weight` is called only on [-1, 1]. A `piece_degree` says that, to
-    rounding error, it is a polynomial of that degree between consecutive integers.
+    rounding error, it is a polynomial of that degree between consecutive integers. Its
+    `exponents` are (a, b) if it is a multiple of (1 - |u|^a)^b, and (0, 0) for the Gaussian.
     """
 
     weight: Callable[[Floats], Floats]
     piece_degree: int | None = None
     has_tails: bool = False
+    exponents: tuple[int, int] | None = None
 
 
-def _tricube(u: Floats) -> Floats:
-    inner = 1 - np.abs(u * u * u)
-    return 70 / 81 * inner * inner * inner
+def _hump(height: float, a: int, b: int) -> Kernel:
+    return Kernel(lambda u: height * (1 - np.abs(u) ** a) ** b, a * b, exponents=(a, b))
 
 
 # Each integrates to 1. The scale matters to the ridge alone.
 NAMED = {
-    "rectangular": Kernel(lambda u: np.full(u.shape, 0.5), 0),
-    "triangular": Kernel(lambda u: 1 - np.abs(u), 1),
-    "epanechnikov": Kernel(lambda u: 0.75 * (1 - u * u), 2),
-    "biweight": Kernel(lambda u: 15 / 16 * (1 - u * u) ** 2, 4),
-    "triweight": Kernel(lambda u: 35 / 32 * (1 - u * u) ** 2 * (1 - u * u), 6),
-    "tricube": Kernel(_tricube, 9),
+    "rectangular": _hump(1 / 2, 1, 0),
+    "triangular": _hump(1, 1, 1),
+    "epanechnikov": _hump(3 / 4, 2, 1),
+    "biweight": _hump(15 / 16, 2, 2),
+    "triweight": _hump(35 / 32, 2, 3),
+    "tricube": _hump(70 / 81, 3, 3),
     "cosine": Kernel(lambda u: np.pi / 4 * np.sin(np.pi / 2 * (1 - np.abs(u))), 12),
-    "gaussian": Kernel(lambda u: np.exp(-0.5 * u * u) / np.sqrt(2 * np.pi), 14, has_tails=True),
+    "gaussian": Kernel(lambda u: np.exp(-0.5 * u * u) / np.sqrt(2 * np.pi), 14, True, (0, 0)),
 }
 RECTANGULAR, GAUSSIAN = NAMED["rectangular"], NAMED["gaussian"]
+GAUSSIAN_REACH = 9  # Beyond this many bandwidths, its weight is below 3e-18 of the peak.
 
 # Where a user's kernel is tried for tails, on either side.
 BEYOND_THE_WINDOW = np.outer([-1, 1], [1.001, 1.5, 2, 4, 100])

@@ -12,6 +12,7 @@ from estimators.smoothing.arguments import (
     as_points,
     as_positive,
     as_reach,
+    as_unchecked_sample,
     at_each,
     require_line,
     warn_if_empty,
@@ -20,7 +21,7 @@ from estimators.smoothing.kernels import GAUSSIAN, Kernel, KernelLike, as_kernel
 from estimators.smoothing.monomials import monomials
 
 FEWEST_TO_SORT = 12  # For fewer points than this, scanning all rows for each is quicker.
-HIGHEST_SLIDING_DEGREE = 5  # Above it, the normal equations are too ill-conditioned to try.
+HIGHEST_MOMENT_DEGREE = 5  # Above it, the normal equations are too ill-conditioned to try.
 
 
 def local_polynomial(
@@ -61,9 +62,12 @@ def local_polynomial(
     >>> local_polynomial(x, x**2, [0.5, 2.5], h=3, degree=2).round(10)
     array([0.25, 6.25])
     """
-    X, y = as_sample(X, y)
+    X, y = as_unchecked_sample(X, y)
     points, reach = as_points(x0, X.shape[1]), as_reach(h, X.shape[1])
     smoother = Smoother(X, y, as_integer(degree, "degree", least=0), as_kernel(kernel), ridge)
+    if points.ndim == 1 and math.isfinite(fit := smoother.quickly_at(points, reach)):
+        return fit
+    as_sample(X, y)  # Only the quick fit looks for NaN and inf itself.
     if points.ndim == 2 and len(points) >= FEWEST_TO_SORT:
         fits = smoother.along(points, reach)
     else:
@@ -113,7 +117,7 @@ def two_window_mean(
 
 @dataclass
 class Smoother:
-    """A validated sample, and how to fit its windows."""
+    """A sample, and how to fit its windows."""
 
     X: Floats
     y: Floats
@@ -125,6 +129,8 @@ class Smoother:
         """Return the fit at one point, NaN if no row has any weight."""
         from estimators.smoothing.compiled_fit import distances, fit, within
 
+        if math.isfinite(value := self.quickly_at(point, reach)):
+            return value
         n, d = self.X.shape
         positions, centre = (
             (self.X.ravel(), point[0]) if d == 1 else (distances(self.X, point), 0.0)
@@ -137,6 +143,16 @@ class Smoother:
         terms = monomials(d, min(self.degree, n - 1))
         return fit(self.X, self.y, rows, _relative_weights(self.kernel, u), point, terms)[0]
 
+    def quickly_at(self, point: Floats, reach: tuple[float, float]) -> float:
+        """Return the fit at one point from moments, or NaN if it needs more care."""
+        from estimators.smoothing.compiled_point import quick_fit
+
+        if self.kernel.exponents is None or not self._suits_moments():
+            return math.nan
+        return quick_fit(
+            self.X.ravel(), self.y, point[0], *reach, self.degree, *self.kernel.exponents
+        )
+
     def along(self, points: Floats, reach: tuple[float, float]) -> Floats:
         """Return the fits at many points, for which it pays to sort the rows."""
         from estimators.smoothing.compiled_grid import cuts
@@ -145,7 +161,7 @@ class Smoother:
         order = np.argsort(self.X[:, 0])
         X, y = self.X.take(order, axis=0), self.y.take(order)
         first_column, fits = np.ascontiguousarray(X[:, 0]), np.full(len(points), np.nan)
-        if self._can_slide():
+        if self.kernel.piece_degree is not None and self._suits_moments():
             order = np.argsort(points[:, 0])
             grid = points[order, 0]
             fits[order] = sliding_fits(first_column, y, grid, reach, self.degree, self.kernel)
@@ -158,13 +174,8 @@ class Smoother:
             fits[g] = replace(self, X=X[start:stop], y=y[start:stop]).at(points[g], reach)
         return fits
 
-    def _can_slide(self) -> bool:
-        return (
-            self.X.shape[1] == 1
-            and self.kernel.piece_degree is not None
-            and self.degree <= HIGHEST_SLIDING_DEGREE
-            and not self.ridge
-        )
+    def _suits_moments(self) -> bool:
+        return self.X.shape[1] == 1 and self.degree <= HIGHEST_MOMENT_DEGREE and not self.ridge
 
     def _with_ridge(self, rows: Integers, u: Floats, point: Floats, h: float) -> float:
         count = np.count_nonzero(np.abs(u) <= 1)

@@ -187,3 +187,23 @@ def test_two_windows_add_their_weights(kernel, rho):
 def test_two_empty_windows_give_nan_and_a_warning():
     with pytest.warns(EmptyWindowWarning, match="widen rho"):
         assert np.isnan(two_window_mean([0, 5], [1, 2], 0, h=1, rho=0.1))
+
+
+@pytest.mark.parametrize("name", ["X", "y"])
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_a_missing_value_far_outside_the_window_is_still_refused(name, bad):
+    sample = {"X": np.arange(200.0), "y": np.ones(200)}
+    sample[name][150] = bad
+    with pytest.raises(ValueError, match=f"{name} must be finite, but row 150"):
+        local_polynomial(**sample, x0=3, h=5)
+
+
+@pytest.mark.parametrize("kernel", ["tricube", "gaussian"])
+def test_thousands_of_rows_match_weighted_least_squares(kernel):
+    rng = np.random.default_rng(4)
+    x, y, grid = rng.random(3001), rng.normal(size=3001), np.linspace(0.3, 1, 15)
+    u = (x - 0.3) / 0.25
+    weights = np.exp(-(u**2) / 2) if kernel == "gaussian" else np.maximum(1 - abs(u) ** 3, 0) ** 3
+    expected = pytest.approx(np.polyfit(u, y, 2, w=np.sqrt(weights))[-1], rel=1e-9)
+    assert local_polynomial(x, y, 0.3, h=0.25, degree=2, kernel=kernel) == expected
+    assert local_polynomial(x, y, grid, h=0.25, degree=2, kernel=kernel)[0] == expected
