@@ -1,5 +1,14 @@
 """Nearest-neighbour and local polynomial estimators."""
 
+from estimators.neighbours import (
+    in_degrees,
+    nearest_neighbours,
+    neighbour_means,
+    neighbour_moment,
+    neighbour_plugin,
+    neighbour_regression,
+    residual_variance,
+)
 from estimators.smoothing.adaptive import lepski
 from estimators.smoothing.arguments import EmptyWindowWarning
 from estimators.smoothing.balanced import balanced_bandwidth, balanced_polynomial
@@ -9,7 +18,14 @@ __all__ = [
     "EmptyWindowWarning",
     "balanced_bandwidth",
     "balanced_polynomial",
+    "in_degrees",
     "lepski",
     "local_polynomial",
+    "nearest_neighbours",
+    "neighbour_means",
+    "neighbour_moment",
+    "neighbour_plugin",
+    "neighbour_regression",
+    "residual_variance",
     "two_window_mean",
 ]
