@@ -102,6 +102,14 @@ def parse(formula: Formula, *, variables: Iterable[str] | None = None) -> sp.Bas
     return expression
 
 
+def parse_value(formula: Formula, role: str) -> sp.Expr:
+    """Parse a formula that must be a quantity, not a condition."""
+    expression = parse(formula)
+    if not isinstance(expression, sp.Expr):
+        raise FormulaError(f"{role} must be a quantity, but {_quote(formula)} is a comparison")
+    return expression
+
+
 def as_number(expression: sp.Basic) -> sp.Expr:
     """Return a condition as its indicator, and anything else unchanged."""
     if isinstance(expression, sp.Expr):

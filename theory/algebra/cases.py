@@ -1,0 +1,211 @@
+"""Derive once for each sign that the assumptions leave open, and gather the answers."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Generic, TypeVar
+
+import sympy as sp
+
+from theory.algebra.facts import SIGNS, Effort, Facts, Split, TooHard
+from theory.algebra.polynomials import normal
+from theory.errors import CannotDerive, FormulaError
+from theory.formulas import Formula, parse
+
+Answer = TypeVar("Answer")
+Assumptions = Formula | Iterable[Formula] | None
+
+COST_OF_A_CASE = 200
+
+_SEPARATOR = re.compile(r"[,;](?![^()]*\))")
+
+
+def read_assumptions(assume: Assumptions, variables: Iterable[sp.Symbol]) -> list[sp.Rel]:
+    """Return the comparisons in a formula, a list of them, or text with commas between them."""
+    if assume is None:
+        return []
+    if isinstance(assume, str):
+        formulas = [part for part in _SEPARATOR.split(assume) if part.strip()]
+    elif isinstance(assume, list | tuple | set):
+        return [x for part in assume for x in read_assumptions(part, variables)]
+    else:
+        formulas = [assume]
+    relations = []
+    for formula in formulas:
+        for relation in sp.ordered(sp.And.make_args(_condition(formula))):
+            if relation is sp.false:
+                raise FormulaError(
+                    f"the assumption {formula} cannot hold; n, h, k, d, s, r and sigma are positive"
+                )
+            if relation is not sp.true:
+                if not relation.is_Relational or relation.has(*variables):
+                    raise FormulaError(
+                        f"cannot assume {relation}: compare parameters alone, and join with `and`"
+                    )
+                relations.append(relation)
+    return relations
+
+
+def _condition(formula: Formula) -> sp.Basic:
+    condition = parse(formula)
+    if isinstance(condition, sp.Expr):
+        raise FormulaError(f"an assumption is a comparison such as beta > -1, got {formula}")
+    return condition
+
+
+def facts_from(relations: Iterable[sp.Rel], positive: Iterable[sp.Expr]) -> tuple[Facts, list]:
+    """Return the facts that follow, and all the comparisons that they rest on.
+
+    Each constant in `positive` multiplies something that cannot be negative, such as a
+    density. Its factors are taken to be positive rather than split into cases.
+    """
+    facts, relations = Facts(), list(relations)
+    for relation in relations:
+        facts = facts.given(relation.lhs - relation.rhs, SIGNS[relation.rel_op])
+    if not facts.are_consistent():
+        raise FormulaError(f"the assumptions {', '.join(map(str, relations))} cannot all hold")
+    for constant in positive:
+        factors = sp.Mul.make_args(facts.apply(constant))
+        if any(factor.is_negative for factor in factors):
+            continue
+        for base, exponent in (factor.as_base_exp() for factor in factors):
+            if not exponent.is_even and facts.known_sign(base) is None:
+                with_it = facts.given(base, {1})
+                if with_it.are_consistent():
+                    facts = with_it
+                    relations.append(comparison(base, {1}))
+    return facts, relations
+
+
+def comparison(expression: sp.Expr, signs: set[int]) -> sp.Basic:
+    """Return `expression` having one of `signs` as people write it: s < 2, not 2 - s > 0."""
+    if len(signs) == 3:
+        return sp.true
+    operator = next(op for op, allowed in SIGNS.items() if allowed == signs)
+    constant, rest = expression.as_coeff_Add()
+    terms = sp.Add.make_args(rest)
+    right = [-term for term in terms if term.could_extract_minus_sign()]
+    if len(right) == len(terms):
+        return comparison(-expression, {-sign for sign in signs})
+    left = rest + sp.Add(*right)
+    scale = left.as_coeff_Mul()[0]
+    return sp.Rel(left / scale, (sp.Add(*right) - constant) / scale, operator)
+
+
+@dataclass(frozen=True)
+class _Fork:
+    expression: sp.Expr
+    branches: dict[int, Any]  # by sign: a fork, an answer, or the refusal of that case
+    boundary: tuple[tuple[sp.Symbol, sp.Expr], ...]  # the substitution that makes the sign 0
+
+
+class Cases(Generic[Answer]):
+    """The answers of one derivation over all values of the parameters."""
+
+    def __init__(self, derive: Callable[[Facts], Answer], facts: Facts) -> None:
+        self._facts, self._tree = facts, _explore(derive, facts)
+        self._concise: dict[sp.Basic, sp.Basic] = {}
+        outcomes = self.merged(lambda _: ())
+        if all(isinstance(outcome, CannotDerive) for _, outcome in outcomes):
+            raise CannotDerive(
+                "; ".join(f"{why}" if c is sp.true else f"if {c}, {why}" for c, why in outcomes)
+            )
+
+    def merged(self, key: Callable[[Answer], tuple]) -> list[tuple[sp.Basic, Any]]:
+        """Return each condition with its answer or refusal; those with equal keys are joined."""
+        outcomes = _fold(self._tree, lambda x: (str(x),) if isinstance(x, CannotDerive) else key(x))
+        return [(self._without_redundancy(condition), outcome) for condition, outcome in outcomes]
+
+    def _without_redundancy(self, condition: sp.Basic) -> sp.Basic:
+        """Drop each inequality that the others imply, such as s > 1 beside s > 2."""
+        if isinstance(condition, sp.And) and condition not in self._concise:
+            kept = list(sp.ordered(condition.args))
+            bounds = [x for x in kept if x.rel_op not in ("==", "!=")]
+            for bound in bounds if len(bounds) > 1 else []:
+                facts = replace(self._facts, effort=Effort())
+                for x in [*(x for x in bounds if x in kept and x != bound), bound.negated]:
+                    facts = facts.given(x.lhs - x.rhs, SIGNS[x.rel_op])
+                if not facts.are_consistent():
+                    kept.remove(bound)
+            self._concise[condition] = sp.And(*kept)
+        return self._concise.get(condition, condition)
+
+    def piecewise(self, attribute: str) -> sp.Expr | None:
+        """Return one attribute of the answers as one expression; None if no case has it."""
+        outcomes = self.merged(lambda answer: (getattr(answer, attribute),))
+        pieces = [(getattr(outcome, attribute, None), condition) for condition, outcome in outcomes]
+        defined = [(value, condition) for value, condition in pieces if value is not None]
+        if len(defined) == len(pieces):
+            defined[-1] = (defined[-1][0], sp.true)
+        if not defined:
+            return None
+        # sympy would merge equal pieces, into conditions that can grow exponentially.
+        return defined[0][0] if len(pieces) == 1 else sp.Piecewise(*defined, evaluate=False)
+
+
+def _explore(derive: Callable[[Facts], Any], facts: Facts) -> Any:
+    facts.effort.spend(COST_OF_A_CASE)
+    try:
+        return derive(facts)
+    except TooHard:
+        raise
+    except CannotDerive as refusal:
+        return refusal
+    except Split as split:
+        expression, signs = split.expression, split.signs
+    branches: dict[int, Any] = {}
+    boundary: tuple = ()
+    for sign in signs:
+        try:
+            narrowed = facts.given(expression, {sign})
+        except TooHard:
+            raise
+        except CannotDerive as refusal:
+            branches[sign] = refusal
+            continue
+        if sign == 0:
+            boundary = narrowed.bindings[-1:]
+        if narrowed.are_consistent():
+            branches[sign] = _explore(derive, narrowed)
+    if not branches:
+        return CannotDerive("no values of the parameters meet these conditions")
+    return _Fork(expression, branches, boundary)
+
+
+def _fold(tree: Any, key: Callable[[Any], tuple]) -> list[tuple[sp.Basic, Any]]:
+    if not isinstance(tree, _Fork):
+        return [(sp.true, tree)]
+    folded = {sign: _fold(branch, key) for sign, branch in tree.branches.items()}
+    groups: dict[int, set[int]] = {}  # the signs that share the outcomes of each sign
+    for sign in sorted(folded, key=lambda sign: sign == 0):
+        swap = dict(tree.boundary) if sign == 0 else {}
+        own = _signature(folded[sign], key, swap)
+        twin = next(
+            (other for other in groups if _signature(folded[other], key, swap) == own), sign
+        )
+        groups.setdefault(twin, set()).add(sign)
+    if len(groups) == 1:
+        return folded[next(iter(groups))]
+    return [
+        (sp.And(comparison(tree.expression, signs), condition), outcome)
+        for sign, signs in groups.items()
+        for condition, outcome in folded[sign]
+    ]
+
+
+def _signature(outcomes: list, key: Callable[[Any], tuple], swap: dict) -> list:
+    """Return the conditions and keys after a substitution, in a form fit for comparing."""
+    try:
+        rows = [[_alike(x, swap) for x in (when, *key(outcome))] for when, outcome in outcomes]
+    except (TypeError, CannotDerive):  # a condition or value is undefined on the boundary
+        return [object()]
+    return [row for row in rows if row[0] is not sp.false]
+
+
+def _alike(value: Any, swap: dict) -> Any:
+    if not isinstance(value, sp.Basic):
+        return value
+    value = value.xreplace(swap)
+    if isinstance(value, sp.Expr) and value.is_rational_function() and value.is_finite is not False:
+        return normal(value)
+    return value.replace(lambda x: x.is_Pow, lambda x: x.base ** normal(x.exp))

@@ -1,0 +1,182 @@
+"""What is known about the parameters, and the signs that follow from it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import sympy as sp
+from sympy.core.evalf import PrecisionExhausted
+
+from theory.algebra.polynomials import Inequality, conflict, normal, variables
+from theory.errors import CannotDerive
+
+# A derivation gives up after this many steps, each about one comparison of two monomials.
+# The count does not depend on the machine, so neither does the answer.
+MAX_EFFORT = 150_000
+COST_OF_A_PROOF = 10  # for each inequality that takes part
+
+SIGNS = {">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}}
+
+
+class Split(Exception):
+    """The facts allow `expression` each of these signs."""
+
+    def __init__(self, expression: sp.Expr, signs: list[int]) -> None:
+        self.expression, self.signs = expression, signs
+
+
+class TooHard(CannotDerive):
+    """The whole derivation is past the limit of effort, whichever case it was in."""
+
+
+class Effort:
+    """The steps taken so far, over all the cases of one derivation."""
+
+    def __init__(self) -> None:
+        self.spent = 0
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        if self.spent > MAX_EFFORT:
+            raise TooHard(
+                "the derivation needs too many terms or cases; give some symbols values, "
+                "or narrow them with `assume`"
+            )
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Inequalities between parameters. An equality eliminates a symbol instead."""
+
+    inequalities: tuple[Inequality, ...] = ()
+    nonzero: tuple[sp.Expr, ...] = ()
+    bindings: tuple[tuple[sp.Symbol, sp.Expr], ...] = ()
+    effort: Effort = field(default_factory=Effort)
+    _signs: dict[sp.Expr, list[int]] = field(default_factory=dict, init=False)
+
+    def apply(self, expression: sp.Expr) -> sp.Expr:
+        """Return `expression` without the symbols that equalities have eliminated."""
+        for name, value in self.bindings:
+            expression = expression.xreplace({name: value})
+        if self.bindings and expression.has(sp.nan, sp.zoo):
+            raise CannotDerive("the formula divides by zero")
+        return expression
+
+    def given(self, expression: sp.Expr, signs: Iterable[int]) -> "Facts":
+        """Return these facts, and also that `expression` has one of `signs`."""
+        signs = set(signs)
+        numerator, denominator = normal(self.apply(expression)).as_numer_denom()
+        if signs == {-1, 1}:
+            return replace(self, nonzero=(*self.nonzero, numerator))
+        if signs == {0}:
+            return self if numerator == 0 else self._eliminate(numerator)
+        product = sum(signs) * numerator * (self.known_sign(denominator) or denominator)
+        return replace(self, inequalities=(*self.inequalities, (product, 0 not in signs)))
+
+    def _eliminate(self, zero: sp.Expr) -> "Facts":
+        for name in sorted(zero.free_symbols, key=lambda x: (bool(x.is_positive), x.name)):
+            slope = normal(zero.diff(name))
+            if slope.has(name) or not self.known_sign(slope):
+                continue
+            value = normal(-zero.xreplace({name: sp.S.Zero}) / slope)
+            facts = Facts(bindings=(*self.bindings, (name, value)), effort=self.effort)
+            for expression, strict in [(name, True)] * bool(name.is_positive) + [
+                *self.inequalities
+            ]:
+                facts = facts.given(expression, {1} if strict else {0, 1})
+            return replace(facts, nonzero=tuple(map(facts.apply, self.nonzero)))
+        raise CannotDerive(f"the boundary {zero} = 0 cannot be solved for a symbol; give values")
+
+    def are_consistent(self) -> bool:
+        return 0 not in self.nonzero and not self._excludes()
+
+    def sign(self, constant: sp.Expr) -> int:
+        """Return -1, 0 or 1, or raise `Split` if the facts leave it open."""
+        if constant.is_Rational:
+            return (constant.p > 0) - (constant.p < 0)
+        if constant.is_Mul:
+            return math.prod(map(self.sign, constant.args))
+        if constant.is_Pow:
+            base = self.sign(constant.base)
+            if base == 0 and self.sign(constant.exp) <= 0:
+                raise CannotDerive("the formula divides by zero")
+            if base < 0 and not constant.exp.is_Integer:
+                raise CannotDerive(f"{constant} is not real")
+            return -1 if base < 0 and constant.exp.is_odd else abs(base)
+        if isinstance(constant, sp.log):
+            return self.sign(constant.args[0] - 1)
+        if isinstance(constant, sp.gamma) and self.sign(constant.args[0]) > 0:
+            return 1
+        if constant.is_Add and (factored := normal(constant)) != constant:
+            return self.sign(factored)
+        if constant.is_number:
+            return _sign_of_number(constant)
+        if constant not in self._signs:
+            self._signs[constant] = self._possible_signs(constant)
+        signs = self._signs[constant]
+        if signs in ([1], [-1]):
+            return signs[0]
+        raise Split(constant, signs)
+
+    def known_sign(self, constant: sp.Expr) -> int | None:
+        """Return the sign, or None where `sign` would split."""
+        try:
+            return self.sign(constant)
+        except Split:
+            return None
+
+    def holds(self, condition: sp.Basic) -> bool:
+        """Decide a condition on the parameters, splitting if need be."""
+        if condition.is_Relational:
+            return self.sign(self.resolve(condition.lhs - condition.rhs)) in SIGNS[condition.rel_op]
+        return bool(condition.func(*map(self.holds, condition.args)))
+
+    def resolve(self, constant: sp.Expr) -> sp.Expr:
+        """Return a constant with each Min, Max, Abs and Piecewise replaced by its branch."""
+        if not constant.has(sp.Min, sp.Max, sp.Abs, sp.Piecewise):
+            return constant
+        if isinstance(constant, sp.Abs):
+            inner = self.resolve(constant.args[0])
+            return self.sign(inner) * inner
+        if isinstance(constant, sp.Min | sp.Max):
+            return self.resolve(constant.rewrite(sp.Piecewise, deep=False))
+        if isinstance(constant, sp.Piecewise):
+            for value, condition in constant.args:
+                if self.holds(condition):
+                    return self.resolve(value)
+            raise CannotDerive(f"no piece of {constant} applies")
+        return constant.func(*map(self.resolve, constant.args))
+
+    def _possible_signs(self, constant: sp.Expr) -> list[int]:
+        if constant.is_positive or constant.is_negative:
+            return [1 if constant.is_positive else -1]
+        constant = constant.xreplace({x: sp.Rational(x) for x in constant.atoms(sp.Float)})
+        signs = [sign for sign in (-1, 1) if not self._excludes((sign * constant, True))]
+        declared = any(normal(x / constant).is_number for x in self.nonzero)
+        if not (declared or self._excludes((constant, False), (-constant, False))):
+            signs.append(0)
+        return sorted(signs)
+
+    def _excludes(self, *extra: Inequality) -> bool:
+        system = [*self.inequalities, *extra]
+        for unknown in dict.fromkeys(v for p, _ in system for v in variables(p)):
+            if unknown.is_number:
+                value = sp.Rational(unknown.evalf(30))
+                margin = abs(value) / 10**25
+                system += [(unknown - value + margin, True), (value + margin - unknown, True)]
+            elif unknown.is_positive or (unknown.is_Pow and self.known_sign(unknown.base) == 1):
+                system.append((unknown, True))
+        self.effort.spend(COST_OF_A_PROOF * len(system))
+        return bool(system) and conflict(tuple(system))
+
+
+def _sign_of_number(number: sp.Expr) -> int:
+    try:
+        value = number.evalf(5, strict=True, maxn=60 if number.has(sp.CRootOf) else 2000)
+    except PrecisionExhausted:
+        if sp.expand_log(number) == 0:
+            return 0
+        raise CannotDerive(f"cannot tell whether {number} is zero") from None
+    if not value.is_real:
+        raise CannotDerive(f"{number} is not real")
+    return int(sp.sign(value))
