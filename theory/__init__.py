@@ -5,12 +5,24 @@ from theory.errors import CannotDerive, FormulaError
 from theory.formulas import as_number, parse
 from theory.functionals import FunctionalRate, functional_rate
 from theory.neighbours import in_degree_bound, mutual_neighbour_share
+from theory.numerics.logarithms import log_density
+from theory.pointwise import PointwiseRate, pointwise_rate
+from theory.risk import exact_mse_constant, limit_matrix, lower_risk_constant, noise_moment, smallest_eigenvalue, upper_risk_constant
 from theory.symbols import symbol
 from theory.targets import CurveRate, Target, read_target, target_rate
 from theory.working import Derivation, show
 
 __all__ = [
     "Balance",
+    "log_density",
+    "PointwiseRate",
+    "pointwise_rate",
+    "exact_mse_constant",
+    "limit_matrix",
+    "lower_risk_constant",
+    "noise_moment",
+    "smallest_eigenvalue",
+    "upper_risk_constant",
     "CannotDerive",
     "CurveRate",
     "Derivation",

@@ -15,7 +15,7 @@ SHOWN_DIGITS = 12
 
 _RELATIONS = {"~": r"\sim", "≍": r"\asymp", "=": "="}
 _SLOT = re.compile(r"\{(?:([^{}]+) ([~≍=]))?\}")
-_NAMES = {"omega(h)": r"\omega(h)", "nu(h)": r"\nu(h)", "rho(h)": r"\rho(h)", "beta": r"\beta"}
+_GREEK = re.compile(r"\b(?=(?:omega|nu|rho|beta|lambda)\b)")
 
 
 class _Printer(StrPrinter):
@@ -58,7 +58,7 @@ class Step:
             formula = show(next(formulas), latex=latex)
             if not latex:
                 return f"{name} {relation} {formula}" if name else formula
-            left = f"{_NAMES.get(name, name)} {_RELATIONS[relation]} " if name else ""
+            left = _GREEK.sub(r"\\", f"{name} {_RELATIONS[relation]} ") if name else ""
             return rf"}}{left}{formula}\text{{"
 
         line = _SLOT.sub(fill, self.sentence)

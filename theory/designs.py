@@ -1,0 +1,113 @@
+"""How much mass a design puts within h of x0, from its density nu or its integral F."""
+
+from dataclasses import dataclass
+
+import sympy as sp
+
+from theory.algebra.calculus import derivative, tail_integral
+from theory.algebra.constants import raised
+from theory.algebra.expansion import H_VANISHES, leading_term
+from theory.algebra.facts import Facts, TooHard
+from theory.algebra.monomials import Term, X, growth, largest
+from theory.closed_forms import antiderivative
+from theory.errors import CannotDerive, FormulaError
+from theory.formulas import Formula, parse_value
+from theory.symbols import h, n, symbol
+from theory.working import show
+
+Sides = Formula | tuple[Formula, Formula]
+
+_PER_H = Term(sp.S.One, X)
+_t = sp.Symbol("t", positive=True)  # not the real t that a formula may hold
+
+
+def read_in_h(formula: Formula, role: str) -> sp.Expr:
+    """Parse a function of the distance h to x0."""
+    expression = parse_value(formula, role)
+    if expression.has(n):
+        raise FormulaError(f"{role} cannot depend on n, got {show(expression)}")
+    if expression.has(symbol("x")) or (expression.has(symbol("t")) and not expression.has(h)):
+        raise FormulaError(f"write {role} in h, the distance to x0, got {show(expression)}")
+    return expression
+
+
+def positive_near_zero(formula: sp.Expr, role: str, facts: Facts) -> Term:
+    """Return the leading term as h tends to 0, which must be positive."""
+    try:
+        term = leading_term(formula, H_VANISHES, facts)
+    except TooHard:
+        raise
+    except CannotDerive as error:
+        raise CannotDerive(f"cannot expand {role} = {show(formula)} near 0: {error}") from None
+    sign = facts.sign(term.coefficient)
+    if sign <= 0:
+        raise CannotDerive(f"{role} = {show(formula)} is {'negative' if sign else 'zero'} near 0")
+    return tidy(term, facts)
+
+
+def tidy(term: Term, facts: Facts) -> Term:
+    return Term(raised(term.coefficient, sp.S.One, facts), term.monomial)
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of x0: F exactly, and the equivalents of nu and F."""
+
+    F: sp.Expr
+    leading_nu: Term
+    leading_F: Term
+
+
+@dataclass(frozen=True)
+class Design:
+    """The formulas for the left and the right of x0; `role` says whether they are nu or F."""
+
+    role: str
+    formulas: tuple[sp.Expr, sp.Expr]
+
+    @staticmethod
+    def read(nu: Sides | None, F: Sides | None) -> "Design":
+        if (nu is None) == (F is None):
+            raise FormulaError(
+                "give either nu, the design's density at distance h from x0, or its integral F; "
+                "nu = 1 is a uniform design"
+            )
+        role, given = ("F", F) if nu is None else ("nu", nu)
+        sides = given if isinstance(given, tuple | list) else (given, given)
+        if len(sides) != 2:
+            raise FormulaError(f"{role} is one formula or a pair (left, right), got {len(sides)}")
+        left, right = (read_in_h(side, role) for side in sides)
+        if left == right == 0:
+            raise CannotDerive(f"{role} is zero on both sides of x0, so there is nothing to see")
+        return Design(role, (left, right))
+
+    def with_values(self, values: dict[sp.Symbol, sp.Expr]) -> "Design":
+        return Design(self.role, tuple(x.xreplace(values) for x in self.formulas))
+
+    def sides(self, facts: Facts) -> list[Side]:
+        """Return the sides that have any mass."""
+        found = {
+            x: self._side(facts.apply(x), facts) for x in dict.fromkeys(self.formulas) if x != 0
+        }
+        return [found[x] for x in self.formulas if x != 0]
+
+    def _side(self, formula: sp.Expr, facts: Facts) -> Side:
+        lead = positive_near_zero(formula, self.role, facts)
+        if self.role == "F":
+            if growth(lead.monomial, facts) >= 0:
+                raise CannotDerive(f"F = {show(formula)} does not tend to 0 with h, as a mass must")
+            slope = derivative(Term(-lead.coefficient, lead.monomial), facts)
+            return Side(formula, tidy(slope.times(_PER_H), facts), lead)
+        integral = tail_integral(lead.times(_PER_H.inverse()), facts)
+        if integral is None:
+            raise CannotDerive(f"nu = {show(formula)} is not integrable at 0, so it is no density")
+        integral = tidy(integral, facts)
+        F = antiderivative(formula, integral.at(1 / h), facts)
+        return Side(F or sp.Integral(formula.xreplace({h: _t}), (_t, 0, h)), lead, integral)
+
+
+def total(terms: list[Term], facts: Facts) -> Term:
+    """Return the equivalent of a sum of positive terms."""
+    top = largest((term.monomial for term in terms), facts)
+    heavy = (term.coefficient for term in terms if not growth(term.monomial / top, facts))
+    return Term(sp.Add(*heavy), top)

@@ -1,0 +1,174 @@
+"""The minimax rate at one point, however the design vanishes or explodes there.
+
+Following Gaïffas (2005), the bandwidth h_n is the smallest root of
+
+    omega(h) = sigma / sqrt(2 n F(h)),
+
+where bias equals noise, and the rate is omega(h_n). Here omega is the modulus of continuity of
+the regression function at x0, and F(h) is the design's mass within h on one side of x0.
+"""
+
+import functools
+import numbers
+from dataclasses import dataclass, field, fields
+
+import sympy as sp
+from mpmath import mp
+
+from theory.algebra.cases import Assumptions, Cases, facts_from, read_assumptions
+from theory.algebra.facts import Facts
+from theory.bandwidth_equation import Findings, Problem, bias_equals_noise, solve_case
+from theory.designs import Design, Sides, read_in_h, total
+from theory.errors import FormulaError
+from theory.formulas import Formula, parse, parse_value
+from theory.numerics.arithmetic import Number
+from theory.numerics.logarithms import WORKING_BITS
+from theory.numerics.roots import BandwidthEquation
+from theory.symbols import h, n
+from theory.working import Step, show, steps_by_case
+
+
+@dataclass(frozen=True, kw_only=True)
+class PointwiseRate(Findings):
+    """The solution of the bandwidth `equation`.
+
+    Attributes
+    ----------
+    bandwidth, rate
+        Asymptotic equivalents of h_n and omega(h_n), with their constants.
+    closed_form
+        h_n exactly, as a power or by Lambert's W; None if neither applies.
+    mass
+        F(h) summed over both sides of x0.
+    s, beta
+        The indices of regular variation of omega and nu; beta is oo for a Γ-varying design.
+    slow_omega, slow_nu, rho
+        Equivalents of omega(h)/h^s and nu(h)/h^beta, and the auxiliary function of a Γ-varying
+        design; None where they do not apply. For unequal sides, nu is their mean.
+    degree
+        The degree of the local polynomial: the largest integer strictly below s.
+    theorem, hypothesis
+        "Theorem 1" or "Theorem 2" of the paper, or None outside their hypotheses; and what the
+        symbols must still satisfy for it to apply.
+    """
+
+    equation: sp.Eq
+    _problem: Problem = field(repr=False)
+
+    def bandwidth_at(self, n: Formula, **values: Formula) -> Number:
+        """Return the smallest root at this n, to at least 12 digits. Name any symbols' values."""
+        return _numeric(self._problem, **values).solve(_sample_size(n))[0]
+
+    def rate_at(self, n: Formula, **values: Formula) -> Number:
+        """Return omega at the smallest root at this n."""
+        return _numeric(self._problem, **values).solve(_sample_size(n))[1]
+
+
+def pointwise_rate(
+    omega: Formula,
+    *,
+    nu: Sides | None = None,
+    F: Sides | None = None,
+    sigma: Formula = 1,
+    assume: Assumptions = None,
+) -> PointwiseRate:
+    """Solve the bandwidth equation for a modulus and a design, each a formula in h.
+
+    Give the design as its density `nu` at distance h from x0, or as its integral `F`. A pair
+    gives the left and the right of x0 separately, with 0 for a side without mass.
+
+    Examples
+    --------
+    >>> found = pointwise_rate("r*h^s", nu="h^beta", assume="beta > -1")
+    >>> found.exponent
+    -s/(beta + 2*s + 1)
+    >>> print(mp.nstr(found.bandwidth_at(1000, r=1, s=1, beta=0), 12))
+    0.0793700525984
+    """
+    modulus, noise = read_in_h(omega, "omega"), parse_value(sigma, "sigma")
+    if not modulus.has(h):
+        raise FormulaError(f"omega must be a formula in h that vanishes at 0, got {show(modulus)}")
+    if noise.has(h, n) or noise.is_positive is False:
+        raise FormulaError(f"sigma must be a positive constant, got {show(noise)}")
+    assumptions = tuple(read_assumptions(assume, (h, n)))
+    return _derive(Problem(modulus, Design.read(nu, F), noise, assumptions))
+
+
+@functools.lru_cache(maxsize=256)
+def _derive(problem: Problem) -> PointwiseRate:
+    omega, design, sigma, assumptions = problem
+    scales = [
+        x.as_independent(h, as_Add=False)[0] for x in (omega, sigma, *design.formulas) if x != 0
+    ]
+    facts, assumed = facts_from(assumptions, scales)
+    cases = Cases(functools.partial(solve_case, problem), facts)
+
+    left, right = design.formulas
+    if left == right:
+        steps = [Step(f"Given {{omega(h) =}} and {{{design.role}(h) =}}.", omega, left)]
+    else:
+        given = (
+            f"Given {{omega(h) =}}, and {{{design.role}(h) =}} on the left and {{}} on the right."
+        )
+        steps = [Step(given, omega, left, right)]
+    steps += [Step("Assume {}.", sp.And(*assumed))] * bool(assumed)
+    outcomes = cases.merged(lambda case: (case.bandwidth, case.rate, case.theorem))
+    steps += steps_by_case(outcomes)
+    theorems = {getattr(outcome, "theorem", None) for _, outcome in outcomes} - {None}
+    names = [x.name for x in fields(Findings) if x.name not in ("steps", "theorem", "hypothesis")]
+    found = {name: cases.piecewise(name) for name in names}
+    covered = cases.merged(lambda case: (case.hypothesis,))
+    return PointwiseRate(
+        **found,
+        equation=bias_equals_noise(omega, sigma, found["mass"]),
+        theorem=" or ".join(sorted(map(str, theorems))) or None,
+        hypothesis=sp.Or(*(when & getattr(x, "hypothesis", sp.false) for when, x in covered)),
+        steps=tuple(steps),
+        _problem=problem,
+    )
+
+
+def _sample_size(size: Formula) -> Number:
+    with mp.workprec(WORKING_BITS):
+        if isinstance(size, numbers.Integral):
+            value = mp.mpf(int(size))
+        elif isinstance(size, float | mp.mpf):
+            value = mp.mpf(size)
+        else:
+            value = mp.mpf(parse(parse_value(size, "n"), variables=[]).evalf(WORKING_BITS // 3))
+    if not 0 < value < mp.inf:
+        raise FormulaError(f"n must be a positive number, got {size}")
+    return value
+
+
+@functools.lru_cache(maxsize=256)
+def _numeric(problem: Problem, /, **values: Formula) -> BandwidthEquation:
+    """Return the equation with a number for every symbol."""
+    omega, design, sigma, assumptions = problem
+    formulas = sp.Tuple(omega, sigma, *design.formulas)
+    symbols = {x.name: x for x in formulas.free_symbols - {h}}
+    if unknown := sorted(values.keys() - symbols.keys()):
+        raise FormulaError(f"the formulas have no symbol {', '.join(unknown)}")
+    given = {symbols[name]: parse(value, variables=[]) for name, value in values.items()}
+    for name, value in given.items():
+        if name.is_positive and not value.is_positive:
+            raise FormulaError(f"{name} must be positive, got {value}")
+    stated = facts_from(assumptions, ())[0]
+    given = {x: given.get(x, stated.apply(x).xreplace(given)) for x in symbols.values()}
+    if missing := sorted(x.name for x, value in given.items() if not value.is_number):
+        example = ", ".join(f"{name}=1" for name in missing)
+        raise FormulaError(f"an exact value needs a number for every symbol, such as {example}")
+    for assumption in assumptions:
+        if assumption.xreplace(given) is sp.false:
+            raise FormulaError(f"these values break the assumption {show(assumption)}")
+
+    facts, design = Facts(), design.with_values(given)
+    omega, sigma = omega.xreplace(given), sigma.xreplace(given)
+    if given:  # refuse values for which there is no answer, such as a nu that is not integrable
+        solve_case(Problem(omega, design, sigma, ()), facts)
+    sides = design.sides(facts)
+    mass = sp.Add(*(side.F for side in sides))
+    if not mass.has(sp.Integral):
+        return BandwidthEquation(omega, sigma, mass, None)
+    equivalent = total([side.leading_F for side in sides], facts).at(1 / h)
+    return BandwidthEquation(omega, sigma, equivalent, sp.Add(*design.formulas))
