@@ -7,36 +7,43 @@ from theory.functionals import FunctionalRate, functional_rate
 from theory.neighbours import in_degree_bound, mutual_neighbour_share
 from theory.numerics.logarithms import log_density
 from theory.pointwise import PointwiseRate, pointwise_rate
-from theory.risk import exact_mse_constant, limit_matrix, lower_risk_constant, noise_moment, smallest_eigenvalue, upper_risk_constant
+from theory.risk import (
+    exact_mse_constant,
+    limit_matrix,
+    lower_risk_constant,
+    noise_moment,
+    smallest_eigenvalue,
+    upper_risk_constant,
+)
 from theory.symbols import symbol
 from theory.targets import CurveRate, Target, read_target, target_rate
 from theory.working import Derivation, show
 
 __all__ = [
     "Balance",
-    "log_density",
-    "PointwiseRate",
-    "pointwise_rate",
-    "exact_mse_constant",
-    "limit_matrix",
-    "lower_risk_constant",
-    "noise_moment",
-    "smallest_eigenvalue",
-    "upper_risk_constant",
     "CannotDerive",
     "CurveRate",
     "Derivation",
     "FormulaError",
     "FunctionalRate",
+    "PointwiseRate",
     "Target",
     "as_number",
     "balance",
+    "exact_mse_constant",
     "functional_rate",
     "in_degree_bound",
+    "limit_matrix",
+    "log_density",
+    "lower_risk_constant",
     "mutual_neighbour_share",
+    "noise_moment",
     "parse",
+    "pointwise_rate",
     "read_target",
     "show",
+    "smallest_eigenvalue",
     "symbol",
     "target_rate",
+    "upper_risk_constant",
 ]

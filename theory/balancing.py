@@ -230,13 +230,13 @@ class _Problem:
         self, optimum: sp.Expr, rate: Monomial, factors: tuple[sp.Expr, sp.Expr] | None
     ) -> Balance:
         exponent = index(rate, self.facts)
-        conclusion = f"So {{{self.tuning} ≍}}, and the bound is of order {{}}, with exponent {{}}."
-        steps = [*self.steps, Step(conclusion, optimum, rate.at(n), exponent)]
+        conclusion = "So the best {} is of order {}, and the bound of order {}: exponent {}."
+        steps = [*self.steps, Step(conclusion, self.tuning, optimum, rate.at(n), exponent)]
         minimiser = minimum = None
         if factors:
             minimiser, minimum = factors[0] * optimum, factors[1] * rate.at(n)
-            sentence = f"With constants, {{{self.tuning} ~}} gives the minimum, {{}}."
-            steps.append(Step(sentence, minimiser, minimum))
+            sentence = "With their constants, the best {} is {} and the minimum is {}."
+            steps.append(Step(sentence, self.tuning, minimiser, minimum))
         return Balance(
             optimum=optimum,
             rate=rate.at(n),

@@ -44,7 +44,8 @@ class Findings(Derivation):
 
 
 def bias_equals_noise(omega: sp.Expr, sigma: sp.Expr, mass: sp.Expr) -> sp.Eq:
-    return sp.Eq(omega, sigma / sp.sqrt(n * mass), evaluate=False)
+    root = sp.Pow(n * mass, -sp.S.Half, evaluate=False)
+    return sp.Eq(omega, root if sigma == 1 else sp.Mul(sigma, root, evaluate=False), evaluate=False)
 
 
 def solve_case(problem: Problem, facts: Facts) -> Findings:
@@ -121,9 +122,9 @@ def _equivalents(
 
 def _theorem(s: sp.Expr, beta: sp.Expr, facts: Facts) -> tuple[str | None, sp.Basic, Step]:
     """Return the theorem that makes this the minimax rate, its open hypothesis, and a sentence."""
-    outside = "The equation is solved, but this is outside the hypotheses of Gaïffas' theorems: "
+    outside = "This is outside the hypotheses of Gaïffas' theorems, so it may not be minimax. "
     if s in (0, sp.oo):
-        return None, sp.false, Step(outside + "they need a finite, positive index s.")
+        return None, sp.false, Step(outside + "They need a finite, positive index s.")
     name = "Theorem 2" if beta is sp.oo else "Theorem 1"
     applies = f"By {name} of Gaïffas (2005) this is the minimax rate"
     if beta not in (-1, sp.oo):
@@ -132,7 +133,7 @@ def _theorem(s: sp.Expr, beta: sp.Expr, facts: Facts) -> tuple[str | None, sp.Ba
     if not facts.given(s - 1, {1}).are_consistent():
         return name, sp.true, Step(applies + ".")
     if not facts.given(s - 1, {-1, 0}).are_consistent():
-        return None, sp.false, Step(outside + "for this design they need s at most 1, not {}.", s)
+        return None, sp.false, Step(outside + "For this design they need s at most 1, not {}.", s)
     return name, condition, Step(applies + ", provided that {}.", condition)
 
 
@@ -140,12 +141,12 @@ def _describe(modulus: Term, sides: list[Side], found: dict) -> list[Step]:
     if found["s"] is sp.oo:
         steps = [Step("Near 0, {omega(h) ~} vanishes faster than any power.", modulus.at(1 / h))]
     else:
-        sentence = "Near 0, omega has index {s =} and slowly varying part {}; the degree is {}."
+        sentence = "Near 0, omega has index {} and slowly varying part {}; the degree is {}."
         steps = [Step(sentence, found["s"], found["slow_omega"], found["degree"])]
     if found["beta"] is sp.oo:
         steps.append(Step("The design is Gamma-varying, with {rho(h) ~}.", found["rho"]))
     else:
-        sentence = "The design has index {beta =} and slowly varying part {}."
+        sentence = "The design has index {} and slowly varying part {}."
         steps.append(Step(sentence, found["beta"], found["slow_nu"]))
     masses = [side.leading_F.at(1 / h) for side in sides]
     if len(sides) == 2 and sides[0] != sides[1]:
@@ -156,7 +157,10 @@ def _describe(modulus: Term, sides: list[Side], found: dict) -> list[Step]:
 
 def _conclude(found: dict) -> list[Step]:
     exact, bandwidth = found["closed_form"], found["bandwidth"]
-    steps = [Step("Exactly, {h_n =}.", exact)] if exact is not None else []
+    if isinstance(exact, sp.Piecewise):
+        steps = [Step("If {} then, exactly, {h_n =}.", when, x) for x, when in exact.args]
+    else:
+        steps = [Step("Exactly, {h_n =}.", exact)] if exact is not None else []
     if exact != bandwidth:
         steps.append(Step("As n grows, {h_n ~}.", bandwidth))
     rate = Step("The rate is {omega(h_n) ~}, with exponent {}.", found["rate"], found["exponent"])

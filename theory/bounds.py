@@ -66,7 +66,7 @@ def _separate(formula: sp.Expr, tuning: sp.Symbol) -> tuple[sp.Expr, sp.Expr] | 
         pairs = [pair for factor in formula.args if (pair := _separate(factor, tuning))]
         if len(pairs) == len(formula.args):
             return sp.Mul(*(a for a, _ in pairs)), sp.Mul(*(b for _, b in pairs))
-    elif formula.is_Pow and not formula.exp.has(n, tuning):
-        if pair := _separate(formula.base, tuning):
-            return power(pair[0], formula.exp), power(pair[1], formula.exp)
-    return None
+    if not formula.is_Pow or formula.exp.has(n, tuning):
+        return None
+    bases = _separate(formula.base, tuning)
+    return bases and (power(bases[0], formula.exp), power(bases[1], formula.exp))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from theory.algebra.cases import comparison
 from theory.algebra.constants import raised
 from theory.algebra.expansion import H_VANISHES, Expansion
 from theory.algebra.facts import Facts, Split
@@ -130,4 +131,5 @@ def exact_bandwidth(signal: sp.Expr, facts: Facts) -> sp.Expr | None:
 
     if (sign := facts.known_sign(b)) is not None:
         return root(sign)
-    return sp.Piecewise((root(1), b > 0), (root(-1), b < 0), (root(0), True), evaluate=False)
+    pieces = [(root(sign), comparison(b, {sign})) for sign in (1, -1, 0)]
+    return sp.Piecewise(*pieces, evaluate=False)

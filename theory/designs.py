@@ -11,7 +11,7 @@ from theory.algebra.facts import Facts, TooHard
 from theory.algebra.monomials import Term, X, growth, largest
 from theory.closed_forms import antiderivative
 from theory.errors import CannotDerive, FormulaError
-from theory.formulas import Formula, parse_value
+from theory.formulas import Formula, as_number, parse
 from theory.symbols import h, n, symbol
 from theory.working import show
 
@@ -23,7 +23,7 @@ _t = sp.Symbol("t", positive=True)  # not the real t that a formula may hold
 
 def read_in_h(formula: Formula, role: str) -> sp.Expr:
     """Parse a function of the distance h to x0."""
-    expression = parse_value(formula, role)
+    expression = as_number(parse(formula))
     if expression.has(n):
         raise FormulaError(f"{role} cannot depend on n, got {show(expression)}")
     if expression.has(symbol("x")) or (expression.has(symbol("t")) and not expression.has(h)):
@@ -86,10 +86,9 @@ class Design:
 
     def sides(self, facts: Facts) -> list[Side]:
         """Return the sides that have any mass."""
-        found = {
-            x: self._side(facts.apply(x), facts) for x in dict.fromkeys(self.formulas) if x != 0
-        }
-        return [found[x] for x in self.formulas if x != 0]
+        formulas = [formula for formula in self.formulas if formula != 0]
+        found = {x: self._side(facts.apply(x), facts) for x in dict.fromkeys(formulas)}
+        return [found[formula] for formula in formulas]
 
     def _side(self, formula: sp.Expr, facts: Facts) -> Side:
         lead = positive_near_zero(formula, self.role, facts)
@@ -103,7 +102,9 @@ class Design:
             raise CannotDerive(f"nu = {show(formula)} is not integrable at 0, so it is no density")
         integral = tidy(integral, facts)
         F = antiderivative(formula, integral.at(1 / h), facts)
-        return Side(F or sp.Integral(formula.xreplace({h: _t}), (_t, 0, h)), lead, integral)
+        if F is None:
+            F = sp.Integral(formula.xreplace({h: _t}), (_t, 0, h))
+        return Side(F, lead, integral)
 
 
 def total(terms: list[Term], facts: Facts) -> Term:

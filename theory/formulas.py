@@ -19,7 +19,7 @@ from sympy.logic.boolalg import Boolean
 from theory.errors import FormulaError
 from theory.notation import python_syntax
 from theory.powers import power
-from theory.symbols import symbol
+from theory.symbols import POSITIVE_NAMES, symbol
 
 MAX_LENGTH = 4000
 MAX_NESTING = 32
@@ -56,6 +56,7 @@ _FUNCTIONS: dict[str, tuple[Callable[..., sp.Expr], range]] = {
     "expint": (sp.expint, range(2, 3)),
     "indicator": (lambda x: x, range(1, 2)),
 }
+_SLOW_TO_EVALUATE = {"abs", "sign", "sin", "cos", "min", "max"}
 _ALIASES = {
     "ln": "log",
     "arcsin": "asin",
@@ -266,7 +267,17 @@ class _Builder:
             _small_exponent(first)
         if key in ("gamma", "uppergamma", "expint") and first.is_number and abs(first) > MAX_ORDER:
             raise FormulaError(f"the order of {name} is limited to {MAX_ORDER}")
+        if key in _SLOW_TO_EVALUATE and any(map(_is_shifted_variable, arguments)):
+            return function(*arguments, evaluate=False)
         return _bounded(function(*arguments))
+
+
+def _is_shifted_variable(argument: sp.Expr) -> bool:
+    """Is it like 2*x - 1, of which sympy would spend milliseconds finding nothing to simplify?"""
+    shift, rest = argument.as_coeff_Add()
+    if not shift or rest.is_Add or argument.could_extract_minus_sign():
+        return False
+    return any(x.is_Symbol and x.name not in POSITIVE_NAMES for x in sp.Mul.make_args(rest))
 
 
 def _small_exponent(exponent: sp.Expr) -> sp.Expr:

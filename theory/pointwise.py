@@ -97,20 +97,17 @@ def pointwise_rate(
 @functools.lru_cache(maxsize=256)
 def _derive(problem: Problem) -> PointwiseRate:
     omega, design, sigma, assumptions = problem
-    scales = [
-        x.as_independent(h, as_Add=False)[0] for x in (omega, sigma, *design.formulas) if x != 0
-    ]
+    formulas = [x for x in (omega, sigma, *design.formulas) if x != 0]
+    scales = [formula.as_independent(h, as_Add=False)[0] for formula in formulas]
     facts, assumed = facts_from(assumptions, scales)
     cases = Cases(functools.partial(solve_case, problem), facts)
 
     left, right = design.formulas
+    given = f"Given {{omega(h) =}} and {{{design.role}(h) =}}"
     if left == right:
-        steps = [Step(f"Given {{omega(h) =}} and {{{design.role}(h) =}}.", omega, left)]
+        steps = [Step(given + ".", omega, left)]
     else:
-        given = (
-            f"Given {{omega(h) =}}, and {{{design.role}(h) =}} on the left and {{}} on the right."
-        )
-        steps = [Step(given, omega, left, right)]
+        steps = [Step(given + " on the left, {} on the right.", omega, left, right)]
     steps += [Step("Assume {}.", sp.And(*assumed))] * bool(assumed)
     outcomes = cases.merged(lambda case: (case.bandwidth, case.rate, case.theorem))
     steps += steps_by_case(outcomes)

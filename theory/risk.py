@@ -143,9 +143,7 @@ def _kernel(kernel: Formula) -> sp.Expr:
     formula = formula.xreplace({sp.Abs(_u): _u})
     samples = [formula.xreplace({_u: sp.Rational(i, 8)}) for i in range(8)]
     if not all(x.is_nonnegative for x in samples) or not any(samples):
-        raise FormulaError(
-            f"a kernel must be non-negative on [0, 1] and not 0, got {show(formula)}"
-        )
+        raise FormulaError(f"a kernel is non-negative on [0, 1] and not 0, got {show(formula)}")
     return formula
 
 

@@ -100,7 +100,8 @@ def _classify(g: sp.Expr) -> Shape:
 
 def _cut(g: sp.Expr) -> list[_Piece]:
     """Return, from left to right, the open intervals on which g is one real, smooth formula."""
-    done, pending = [], [_Piece(-sp.oo, sp.oo, g)]
+    done: list[_Piece] = []
+    pending = [_Piece(-sp.oo, sp.oo, g)]
     while pending:
         if len(done) + len(pending) > MAX_PIECES:
             raise CannotDerive(f"it has more than {MAX_PIECES} pieces")

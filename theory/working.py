@@ -1,6 +1,7 @@
 """The steps of a derivation, shown as text or as LaTeX."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,9 +14,9 @@ from theory.errors import CannotDerive
 
 SHOWN_DIGITS = 12
 
-_RELATIONS = {"~": r"\sim", "≍": r"\asymp", "=": "="}
-_SLOT = re.compile(r"\{(?:([^{}]+) ([~≍=]))?\}")
-_GREEK = re.compile(r"\b(?=(?:omega|nu|rho|beta|lambda)\b)")
+_RELATIONS = {"~": r"\sim", "=": "="}
+_SLOT = re.compile(r"\{(?:([^{}]+) ([~=]))?\}")
+_GREEK = re.compile(r"\b(?=(?:omega|nu|rho|beta)\b)")
 
 
 class _Printer(StrPrinter):
@@ -37,8 +38,27 @@ def show(expression: sp.Basic, *, latex: bool = False) -> str:
     'n^(-2/5)'
     """
     decimals = {x: sp.Float(x, SHOWN_DIGITS) for x in expression.atoms(sp.Float)}
-    expression = expression.xreplace(decimals)
+    expression = expression.xreplace(decimals).replace(lambda x: x.is_Mul, _gather_powers)
     return sp.latex(expression) if latex else _Printer().doprint(expression).replace("**", "^")
+
+
+def _gather_powers(product: sp.Mul) -> sp.Expr:
+    """Write a^(2/q)·b^(-1/q) as (a^2/b)^(1/q)."""
+    others, groups = [], defaultdict(list)
+    for factor in product.args:
+        if factor.is_Pow and factor.exp.free_symbols:
+            multiple, unit = factor.exp.as_coeff_Mul()
+            groups[unit].append((factor.base, multiple))
+        else:
+            others.append(factor)
+    if all(len(powers) == 1 for powers in groups.values()):
+        return product
+    for unit, powers in groups.items():
+        common = sp.gcd_list([multiple for _, multiple in powers])
+        common *= -1 if all(multiple < 0 for _, multiple in powers) else 1
+        base = sp.Mul(*(base ** (multiple / common) for base, multiple in powers))
+        others.append(sp.Pow(base, common * unit, evaluate=False))
+    return sp.Mul(*others)
 
 
 class Step:

@@ -1,5 +1,6 @@
 """Differentiate, integrate and invert terms, keeping their constants."""
 
+import contextlib
 import itertools
 from dataclasses import dataclass
 
@@ -92,9 +93,7 @@ def _improve(monomial: Monomial, target: Series, algebra: Algebra, guess: Root |
     right = algebra.log(target)
     if others:
         correction = Series(errors=(algebra.leading(right).monomial * VANISHING,))
-        try:
+        with contextlib.suppress(Imprecise):  # a rough guess leaves it at "smaller than the rest"
             correction = guess.combination(others) if guess else correction
-        except Imprecise:
-            pass  # the guess is too rough to improve on "smaller than the rest"
         right = algebra.add(right, correction)
     return _improve(top.monomial, right.scaled(1 / top.coefficient), algebra, guess)

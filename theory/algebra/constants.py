@@ -9,11 +9,14 @@ import sympy as sp
 
 from theory.algebra.facts import Facts
 from theory.algebra.polynomials import normal
-from theory.powers import power
+from theory.powers import DECIMAL_DIGITS, power
+
+# A number to a higher power than this is kept as a decimal.
+HIGHEST_EXACT_POWER = 64
 
 
 def raised(constant: sp.Expr, exponent: sp.Expr, facts: Facts) -> sp.Expr:
-    """Return a positive constant to a power, with each base appearing once."""
+    """Return |constant| to a power, with each base appearing once."""
     return _product({base: x * exponent for base, x in _factors(constant, facts).items()})
 
 
@@ -34,7 +37,14 @@ def exponential(constant: sp.Expr) -> sp.Expr:
 
 
 def _product(exponents: dict[sp.Expr, sp.Expr]) -> sp.Expr:
-    return sp.Mul(*(power(base, normal(x)) for base, x in exponents.items()))
+    factors = []
+    for base, exponent in exponents.items():
+        exponent = normal(exponent)
+        is_huge = base.is_number and exponent.is_Rational and abs(exponent) > HIGHEST_EXACT_POWER
+        factors.append(power(base.evalf(DECIMAL_DIGITS) if is_huge else base, exponent))
+    if any(factor.is_Float for factor in factors):
+        factors = [x.evalf(DECIMAL_DIGITS) if x.is_number else x for x in factors]
+    return sp.Mul(*factors)
 
 
 def _factors(constant: sp.Expr, facts: Facts) -> dict[sp.Expr, sp.Expr]:

@@ -165,12 +165,10 @@ class Algebra:
         if series == Series() and self.facts.sign(exponent) > 0:
             return series
         lead, small = self._relative(series)
-        if exponent.is_Integer:
-            scale = lead.coefficient**exponent
-        elif self.facts.sign(lead.coefficient) > 0:
-            scale = constants.raised(lead.coefficient, exponent, self.facts)
-        else:
+        sign = self.facts.sign(lead.coefficient)
+        if sign < 0 and not exponent.is_Integer:
             raise CannotDerive("it takes a fractional power of something negative")
+        scale = sign**exponent * constants.raised(lead.coefficient, exponent, self.facts)
         binomial = self.taylor(lambda j: sp.ff(exponent, j) / sp.factorial(j), small)
         return binomial.scaled(scale, lead.monomial**exponent)
 

@@ -16,9 +16,9 @@ from mpmath import mp
 from theory.algebra.expansion import H_VANISHES, Expansion, leading_term
 from theory.algebra.facts import Facts
 from theory.algebra.monomials import Term, growth
-from theory.algebra.series import ORDERS, Algebra, Imprecise
+from theory.algebra.series import ORDERS, Algebra, Imprecise, Series
 from theory.errors import CannotDerive
-from theory.formulas import Formula, parse, parse_value
+from theory.formulas import Formula, as_number, parse
 from theory.numerics.arithmetic import (
     FLOAT_BITS,
     PRECISIONS,
@@ -35,6 +35,8 @@ WORKING_BITS = PRECISIONS[1]
 FLOAT_ACCURACY, FULL_ACCURACY = 46, 100
 # A series is trusted from this L on, once the log of its relative remainder is this small.
 SERIES_FROM, NEGLIGIBLE = 30, -75
+# From this L on, more bits cannot help: h is far below the last of them.
+BEYOND_PRECISION = 1e6
 
 SignedLog = tuple[float, Number]  # the sign, nan if not real, and the log of the absolute value
 
@@ -50,7 +52,7 @@ def log_density(nu: Formula) -> Callable[[float], float]:
     >>> log_density("1 - cos(h)")(1e4)
     -30000.69314718056
     """
-    return log_formula(h * parse(parse_value(nu, "nu"), variables=["h"]))
+    return log_formula(h * as_number(parse(nu, variables=["h"])))
 
 
 @functools.lru_cache(maxsize=256)
@@ -105,6 +107,8 @@ class LogFormula:
             except (ArithmeticError, ValueError):  # too few bits, or outside the range of floats
                 if bits == PRECISIONS[2] and (found := self._by_series(x, accuracy)):
                     return found
+                if bits == PRECISIONS[2] and x > BEYOND_PRECISION:
+                    break
         raise Unreliable
 
     def _direct(self, bits: int, x: Number, accuracy: int) -> SignedLog:
@@ -173,7 +177,10 @@ def _expand(formula: sp.Expr, order: int) -> tuple[LogFormula, list[LogFormula]]
         except (Imprecise, CannotDerive):
             return None
         relative = series.scaled(1, lead.monomial**-1)
-        factors.append(lead.monomial.at(1 / h) ** exponent * relative.at(1 / h) ** exponent)
-        remainders += [error.at(1 / h) / abs(lead.coefficient) for error in relative.errors]
+        kept = Series({m: c for m, c in relative.terms.items() if m.is_power_log})
+        factors.append(lead.monomial.at(1 / h) ** exponent * kept.at(1 / h) ** exponent)
+        left_out = [abs(c) * m.at(1 / h) for m, c in relative.terms.items() if not m.is_power_log]
+        left_out += [error.at(1 / h) for error in relative.errors]
+        remainders += [size / abs(lead.coefficient) for size in left_out]
     product, *errors = (LogFormula(x, may_expand=False) for x in (sp.Mul(*factors), *remainders))
     return product, errors

@@ -22,7 +22,7 @@ RULE_SIZES = (4, 8, 16, 32)
 # The first step spans at most this fall in the logarithm of the integrand.
 FIRST_FALL = 4
 SLOW_TAIL_FROM, LAST_LOG_L = 1000, 2**50
-MAX_EVALUATIONS = 40_000
+MAX_EVALUATIONS = 15_000
 
 
 class Quadrature:

@@ -26,6 +26,7 @@ GRID = (
     *(i / 16 for i in range(64, -64, -1)),
     *(-(2 ** (i / 4)) for i in range(8, 25)),
 )
+EDGE_STEPS = 80
 # How far the logarithm may rise between two grid points above its values at them.
 SLACK = 2
 # The absolute accuracy in L, which is the relative accuracy in h.
@@ -88,16 +89,16 @@ class BandwidthEquation:
         return None
 
     def _why_no_root(self, excess: Function, n: Number) -> str:
-        grid = list(self._grid())
+        grid = list(itertools.takewhile(lambda point: point[0] >= 0, self._grid()))
         if len(grid) < 3:
             return "omega and F are not both positive for any h that can be computed"
-        top = max(range(1, len(grid)), key=lambda i: grid[i][1])
-        peak = _climb(excess, grid[min(top + 1, len(grid) - 1)][0], grid[top - 1][0], math.inf)
-        enough = n * mp.exp(-excess(peak))
-        remedy = f"; it has one from about n = {mp.nstr(enough, 4)}" if enough < mp.inf else ""
+        top = max(range(2, len(grid)), key=lambda i: grid[i][1])
+        peak = _climb(excess, grid[min(top + 1, len(grid) - 1)][0], grid[top - 2][0], math.inf)
+        enough = mp.ceil(n * mp.exp(-excess(peak)))
+        remedy = f"; at n = {_plain(enough)} it has one" if enough < mp.inf else ""
         return (
-            f"n = {mp.nstr(n, 6).removesuffix('.0')} is too small: the noise exceeds omega(h) at "
-            f"every h, so the bandwidth equation has no root{remedy}"
+            f"n = {_plain(n)} is too small: the noise exceeds omega(h) at every h, "
+            f"so the bandwidth equation has no root{remedy}"
         )
 
     def _grid(self) -> Iterator[tuple[float, float]]:
@@ -133,16 +134,20 @@ class BandwidthEquation:
             last, last_signal, last_design = x, signal, size
 
 
+def _plain(number: Number) -> str:
+    return mp.nstr(number, 12).removesuffix(".0")
+
+
 def _up_to_edge(is_valid: Callable[[float], bool]) -> Iterator[float]:
     """Yield the grid until a point is invalid, and then points that close in on the edge."""
-    good = None
+    good = math.nan
     for bad in GRID:
         if not is_valid(bad):
             break
         yield (good := bad)
     else:
         return
-    for _ in range(200 if good is not None else 0):
+    for _ in range(0 if math.isnan(good) else EDGE_STEPS):
         middle = (good + bad) / 2
         if middle in (good, bad):
             return
