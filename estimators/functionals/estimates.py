@@ -1,0 +1,122 @@
+"""Global summaries of a regression function, with intervals and without tuning.
+
+Around a pilot a that does not use row i, g(m) ≈ g(a) + g'(a)(m - a) + g''(a)(m - a)²/2. Here
+y - a is unbiased for m - a, and (y - a)² less the noise variance for its square. So the pilot's
+error enters only at third order, and for g(m) = m² not at all.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from estimators._inputs import Floats, as_sample
+from estimators.functionals.expansion import expand
+from estimators.functionals.intervals import Estimate, summarise
+from estimators.functionals.residuals import Residuals
+
+FEWEST_IN_PILOT = 8  # A noisier pilot makes the third-order error show in small samples.
+
+# A jump of g misplaces at most the rows within a step of it, whose mean misfit is twice the jump.
+BIAS_PER_MISFIT = 0.25
+
+
+def estimate_functional(X: ArrayLike, y: ArrayLike, g: Callable[[Floats], ArrayLike]) -> Estimate:
+    """Estimate E[g(m(X))], where m(x) = E[y | X = x], for a smooth vectorised g.
+
+    The error is root-n for d ≤ 3. The noise need not be Gaussian, nor of constant variance.
+    A kink or a jump in g widens the interval, and the result's `caveats` say so.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.random((5000, 2))
+    >>> y = X[:, 0] + rng.normal(size=5000)
+    >>> low, high = estimate_functional(X, y, np.exp).interval
+    >>> low < np.e - 1 < high
+    True
+    """
+    X, y = as_sample(X, y)
+    residuals = Residuals(X, y)
+    k = _pilot_neighbours(*X.shape)
+    pilot = residuals.pilot(k)
+    parabolas = expand(g, pilot, _step(residuals, pilot, k))
+    t = (y - parabolas.centre) / parabolas.step
+    return summarise(
+        residuals,
+        own=parabolas.level + t * (parabolas.slope + t * parabolas.curvature),
+        weights=-parabolas.curvature * (residuals.unit / parabolas.step) ** 2,
+        doubts={
+            "g is not smooth at the scale to which m is known": BIAS_PER_MISFIT
+            * parabolas.misfit.mean(),
+            "m comes near the edge of the domain of g, or leaves it": parabolas.moved.mean(),
+        },
+    )
+
+
+def estimate_second_moment(X: ArrayLike, y: ArrayLike) -> Estimate:
+    """Estimate E[m(X)²], as the mean of y² less the noise variance. Root-n for d ≤ 6.
+
+    Examples
+    --------
+    >>> x = np.linspace(0, 3, 1001)
+    >>> round(estimate_second_moment(x, x).value, 2)
+    3.0
+    """
+    residuals = Residuals(*as_sample(X, y))
+    return summarise(residuals, residuals.y**2, -np.square(residuals.unit), limits=(0, math.inf))
+
+
+def estimate_noise_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
+    """Estimate E[(y - m(X))²], the least mean squared error of any predictor. Root-n for d ≤ 6.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> X = rng.random((5000, 3))
+    >>> y = np.sin(6 * X[:, 0]) + 0.5 * rng.normal(size=5000)
+    >>> round(estimate_noise_variance(X, y).value, 1)
+    0.2
+    """
+    residuals = Residuals(*as_sample(X, y))
+    return summarise(residuals, 0.0, np.square(residuals.unit), limits=(0, math.inf))
+
+
+def explained_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
+    """Estimate Var m(X) / Var y, the highest R² that any predictor can reach. Root-n for d ≤ 6.
+
+    Examples
+    --------
+    >>> x = np.linspace(-1, 1, 1001)
+    >>> round(explained_variance(x, x**2).value, 3)
+    1.0
+    """
+    X, y = as_sample(X, y)
+    if y.min() == y.max():
+        raise ValueError(f"y has no variance to explain: every row is {y[0]:g}")
+    residuals = Residuals(X, y)
+    scaled = (y - y.min()) / residuals.unit
+    squares = (scaled - scaled.mean()) ** 2
+    total = squares.sum() / (len(y) - 1)
+    unexplained = residuals.variances.mean() / total
+    # The own terms average to 1, and carry the error of the denominator by the delta method.
+    own = 1 + unexplained * (squares - squares.mean()) / total
+    return summarise(residuals, own, -1 / total, limits=(0, 1))
+
+
+def _pilot_neighbours(n: int, d: int) -> int:
+    """Balance the pilot's noise, 1/k², against its bias cubed, (k/n)^(3/d).
+
+    Any k from n^(1/3) to √n is as good for the rate, and keeping to them bounds the work.
+    """
+    exponent = min(max(3 / (2 * d + 3), 1 / 3), 1 / 2)
+    return min(max(round(n**exponent), FEWEST_IN_PILOT), n - 1)
+
+
+def _step(residuals: Residuals, pilot: Floats, k: int) -> float:
+    """Return √3 times the pilot's error, but no less than rounding lets differences resolve."""
+    misses = (residuals.y - pilot) / residuals.unit
+    missed = misses @ misses / len(misses)
+    squared_error = max(missed / (k + 1), missed - residuals.variances.mean(), 1e-12)
+    return max(residuals.unit * math.sqrt(3 * squared_error), 1e-13 * np.abs(pilot).max())
