@@ -1,6 +1,7 @@
 """What should happen: rates of convergence, derived with sympy and mpmath."""
 
-from theory.balancing import Balance, balance
+from theory.balancing import balance
+from theory.crossings import Balance
 from theory.errors import CannotDerive, FormulaError
 from theory.formulas import as_number, parse
 from theory.functionals import FunctionalRate, functional_rate

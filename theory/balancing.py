@@ -1,43 +1,16 @@
-"""Choose the tuning parameter that makes an error bound smallest.
+"""Choose the tuning parameter that makes an error bound smallest."""
 
-Each term rises, falls or stays level as the parameter moves towards 0 or infinity. No choice
-beats the point where a rising and a falling term cross, and the worst such crossing is
-attained. The optimum is then put back into every term, as a check.
-"""
-
-import functools
-import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import sympy as sp
 
-from theory.algebra import constants
-from theory.algebra.calculus import invert
 from theory.algebra.cases import Assumptions, Cases, facts_from, read_assumptions
-from theory.algebra.expansion import N_GROWS, Expansion, leading_term
-from theory.algebra.facts import Facts, TooHard
-from theory.algebra.monomials import ONE, Monomial, Term, X, growth, index, largest
-from theory.algebra.series import Algebra, Imprecise, Series, refine
-from theory.bounds import BoundTerm, split_bound
+from theory.algebra.facts import Facts
+from theory.crossings import Balance, Search
 from theory.errors import CannotDerive, FormulaError
 from theory.formulas import Formula, parse, parse_value
-from theory.symbols import k, n
-from theory.working import Derivation, Step, show, steps_by_case
-
-
-@dataclass(frozen=True, kw_only=True)
-class Balance(Derivation):
-    """The order of the best tuning parameter, `optimum`, and of the bound there, `rate`.
-
-    Where just two terms decide them, `minimiser` and `minimum` are the same quantities with
-    their constants. Otherwise those are None.
-    """
-
-    optimum: sp.Expr
-    minimiser: sp.Expr | None
-    minimum: sp.Expr | None
+from theory.symbols import n
+from theory.working import Step, show, steps_by_case
 
 
 def balance(bound: Formula, *, over: str | sp.Symbol, assume: Assumptions = None) -> Balance:
@@ -71,200 +44,10 @@ def minimise(
 ) -> Balance:
     """Balance a parsed bound. The constants of its minimum mean nothing if it is only an order."""
     cases = Cases(
-        lambda facts: _Problem(facts.apply(formula), tuning, facts, keep_constants).solve(), facts
+        lambda facts: Search(facts.apply(formula), tuning, facts, keep_constants).solve(), facts
     )
     steps = [Step("Minimise {} over {} as n grows.", formula, tuning)]
     steps += [Step("Assume {}.", sp.And(*assumed))] * bool(assumed)
     steps += steps_by_case(cases.merged(lambda case: (case.optimum, case.rate)))
     fields = ("rate", "exponent", "optimum", "minimiser", "minimum")
     return Balance(steps=tuple(steps), **{field: cases.piecewise(field) for field in fields})
-
-
-class _Order(NamedTuple):
-    """The order of a term: a monomial in n times one in x, the parameter or its reciprocal."""
-
-    formula: sp.Expr
-    in_n: Monomial
-    in_x: Monomial
-
-
-class _Crossing(NamedTuple):
-    rising: _Order
-    falling: _Order
-    height: Monomial
-
-
-class _Problem:
-    """One bound under one set of facts."""
-
-    def __init__(
-        self, bound: sp.Expr, tuning: sp.Symbol, facts: Facts, keep_constants: bool
-    ) -> None:
-        self.bound, self.tuning, self.facts = bound, tuning, facts
-        self.keep_constants = keep_constants
-        self.terms = split_bound(bound, tuning, facts)
-        self.steps: list[Step] = []
-
-    def solve(self) -> Balance:
-        refusals, orders = [], []
-        for direction in (1, -1):  # x is the parameter, then its reciprocal
-            try:
-                orders = [self.order(term, direction) for term in self.terms if term.in_n]
-            except TooHard:
-                raise
-            except CannotDerive as refusal:  # such as log(1/h), which is negative for large h
-                refusals.append(refusal)
-                continue
-            rising, falling = (
-                [term for term in orders if growth(term.in_x, self.facts) == sign]
-                for sign in (1, -1)
-            )
-            if falling and not rising:
-                if (self.tuning, direction) == (k, -1):
-                    break  # a number of neighbours cannot fall below 1
-                self.refuse_unbounded(direction)
-            if falling and growth(self.top(falling) / self.top(rising), self.facts) > 0:
-                return self.cross(orders, rising, falling, direction)
-        if len(refusals) == 2:
-            raise refusals[0]
-        if not any(term.in_x.powers for term in orders):
-            self.refuse_unbounded(1)
-        self.steps.append(Step("Nothing is gained by letting {} change with n.", self.tuning))
-        rate = self.top(orders)
-        refine(lambda algebra: self.check(algebra, Series.of(1), rate), self.facts)
-        return self.report(sp.S.One, rate, None)
-
-    def refuse_unbounded(self, direction: int) -> None:
-        for term in self.terms:
-            if term.in_n is None:
-                raise CannotDerive(self.inseparable(term))
-        limit = "infinity" if direction > 0 else "0"
-        raise CannotDerive(
-            f"the bound has no optimum: no term rises as {self.tuning} tends to {limit}"
-        )
-
-    def inseparable(self, term: BoundTerm) -> str:
-        return (
-            f"the term {show(term.formula)} matters at the optimum, and is not of the order of "
-            f"a function of n times a function of {self.tuning}"
-        )
-
-    def top(self, terms: list[_Order]) -> Monomial:
-        return largest((term.in_n for term in terms), self.facts)
-
-    def order(self, term: BoundTerm, direction: int) -> _Order:
-        try:
-            in_n = leading_term(term.in_n, N_GROWS, self.facts)
-            in_x = leading_term(
-                term.in_tuning, {self.tuning: Series.of(1, X**direction)}, self.facts
-            )
-        except TooHard:
-            raise
-        except CannotDerive as error:
-            raise CannotDerive(f"cannot expand the term {show(term.formula)}: {error}") from None
-        if self.facts.sign(in_n.coefficient * in_x.coefficient) <= 0:
-            raise CannotDerive(f"the term {show(term.formula)} of the bound is not positive")
-        return _Order(term.formula, in_n.monomial, in_x.monomial)
-
-    def cross(
-        self, orders: list[_Order], rising: list[_Order], falling: list[_Order], direction: int
-    ) -> Balance:
-        facts, tuning = self.facts, self.tuning
-        crossings = [
-            _Crossing(up, down, refine(functools.partial(_height, up, down), facts))
-            for up, down in itertools.product(rising, falling)
-            if growth(down.in_n / up.in_n, facts) > 0
-        ]
-        height = largest((crossing.height for crossing in crossings), facts)
-        worst = next(crossing for crossing in crossings if crossing.height == height)
-        level = [term for term in orders if term not in rising + falling]
-        rate = largest([height, *(term.in_n for term in level)], facts)
-
-        grow, shrink = (
-            sp.Add(*(term.formula for term in terms)) for terms in (rising, falling)[::direction]
-        )
-        self.steps.append(Step("As {} grows, {} rises and {} falls.", tuning, grow, shrink))
-        why = "They balance" if len(crossings) == 1 else "The pair that crosses highest balances"
-        pair = (worst.rising.formula, worst.falling.formula)
-        self.steps.append(Step(why + " where {} is of the order of {}.", *pair))
-        if level:
-            floor = sp.Add(*(term.formula for term in level))
-            verb = "is no larger" if rate == height else "is larger, so it sets the rate"
-            self.steps.append(Step(f"No choice lowers {{}}, which {verb}.", floor))
-
-        def attempt(algebra: Algebra) -> Balance:
-            ratio = worst.rising.in_x / worst.falling.in_x
-            root = invert(ratio, Series.of(1, worst.falling.in_n / worst.rising.in_n), algebra)
-            x = Series.of(1, root.leading(X).monomial)
-            if not ratio.is_power_log:  # in an exponent, the constant and the next terms matter
-                x = Series(root.value(X).terms)
-            value = algebra.power(x, sp.Integer(direction))
-            sizes = self.check(algebra, value, rate)
-            sharp = self.keep_constants and ratio.is_power_log
-            factors = self.best_constants(worst, direction, sizes, rate) if sharp else None
-            return self.report(
-                value.at(n) if ratio.is_power_log else x.at(n) ** direction, rate, factors
-            )
-
-        return refine(attempt, facts)
-
-    def check(self, algebra: Algebra, optimum: Series, rate: Monomial) -> dict[sp.Expr, Term]:
-        """Return the size of each term at the optimum, having confirmed that `rate` is attained."""
-        facts = self.facts
-        expansion = Expansion(algebra, {**N_GROWS, self.tuning: optimum})
-        sizes = {term.formula: expansion.leading(term.formula) for term in self.terms}
-        for term in self.terms:
-            size = sizes[term.formula]
-            if facts.sign(size.coefficient) <= 0:
-                raise CannotDerive(f"the term {show(term.formula)} is not positive at the optimum")
-            if term.in_n is None:
-                if growth(size.monomial / rate, facts) > 0:
-                    raise CannotDerive(self.inseparable(term))
-            elif expansion.leading(term.in_n * term.in_tuning).monomial != size.monomial:
-                raise CannotDerive(self.inseparable(term))
-        if growth(largest((size.monomial for size in sizes.values()), facts) / rate, facts):
-            raise Imprecise("the optimum was not found precisely enough to attain the rate")
-        return sizes
-
-    def report(
-        self, optimum: sp.Expr, rate: Monomial, factors: tuple[sp.Expr, sp.Expr] | None
-    ) -> Balance:
-        exponent = index(rate, self.facts)
-        conclusion = "So the best {} is of order {}, and the bound of order {}: exponent {}."
-        steps = [*self.steps, Step(conclusion, self.tuning, optimum, rate.at(n), exponent)]
-        minimiser = minimum = None
-        if factors:
-            minimiser, minimum = factors[0] * optimum, factors[1] * rate.at(n)
-            sentence = "With their constants, the best {} is {} and the minimum is {}."
-            steps.append(Step(sentence, self.tuning, minimiser, minimum))
-        return Balance(
-            optimum=optimum,
-            rate=rate.at(n),
-            exponent=exponent,
-            minimiser=minimiser,
-            minimum=minimum,
-            steps=tuple(steps),
-        )
-
-    def best_constants(
-        self, crossing: _Crossing, direction: int, sizes: dict[sp.Expr, Term], rate: Monomial
-    ) -> tuple[sp.Expr, sp.Expr] | None:
-        """Minimise A·c^a + B·c^-b over the factor c of the optimum, if that is the whole bound."""
-        facts, pair = self.facts, (crossing.rising, crossing.falling)
-        a, b = index(crossing.rising.in_x, facts), -index(crossing.falling.in_x, facts)
-        deciding = {formula for formula, size in sizes.items() if size.monomial / rate == ONE}
-        is_plain_sum = all(term.formula in sp.Add.make_args(self.bound) for term in pair)
-        if deciding != {term.formula for term in pair} or not is_plain_sum or 0 in (a, b):
-            return None
-        A, B = (sizes[term.formula].coefficient for term in pair)
-        ratio = b * B / (a * A)
-        least = A * (a + b) / b * constants.raised(ratio, a / (a + b), facts)
-        factor = constants.raised(ratio, direction / (a + b), facts)
-        return factor, constants.raised(least, sp.S.One, facts)
-
-
-def _height(rising: _Order, falling: _Order, algebra: Algebra) -> Monomial:
-    """Return the order of two terms where they are equal, read off the one that varies less."""
-    root = invert(rising.in_x / falling.in_x, Series.of(1, falling.in_n / rising.in_n), algebra)
-    steadier = rising if rising.in_x.is_power_log else falling
-    return steadier.in_n * root.leading(steadier.in_x).monomial

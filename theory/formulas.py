@@ -275,9 +275,9 @@ class _Builder:
 def _is_shifted_variable(argument: sp.Expr) -> bool:
     """Is it like 2*x - 1, of which sympy would spend milliseconds finding nothing to simplify?"""
     shift, rest = argument.as_coeff_Add()
-    if not shift or rest.is_Add or argument.could_extract_minus_sign():
-        return False
-    return any(x.is_Symbol and x.name not in POSITIVE_NAMES for x in sp.Mul.make_args(rest))
+    slope, factors = rest.as_coeff_mul()
+    is_signed = any(x.is_Symbol and x.name not in POSITIVE_NAMES for x in factors)
+    return is_signed and shift.p != 0 and slope.p > 0
 
 
 def _small_exponent(exponent: sp.Expr) -> sp.Expr:
