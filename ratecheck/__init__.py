@@ -1,0 +1,47 @@
+"""Check by simulation that an estimator's error falls as theory says.
+
+Names are imported on first use, because pytest loads this package in every run.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ratecheck.checks.judging import judge as judge
+    from ratecheck.checks.rates import assert_rate as assert_rate
+    from ratecheck.checks.rates import check_rate as check_rate
+    from ratecheck.modelling.families import worst_case as worst_case
+    from ratecheck.modelling.model import Model as Model
+    from ratecheck.modelling.strategies import design_shapes as design_shapes
+    from ratecheck.modelling.strategies import models as models
+    from ratecheck.modelling.strategies import moduli as moduli
+    from ratecheck.reports.verdict import Verdict as Verdict
+
+_HOMES = {
+    "Model": "modelling.model",
+    "Verdict": "reports.verdict",
+    "assert_rate": "checks.rates",
+    "check_rate": "checks.rates",
+    "design_shapes": "modelling.strategies",
+    "judge": "checks.judging",
+    "models": "modelling.strategies",
+    "moduli": "modelling.strategies",
+    "worst_case": "modelling.families",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ratecheck' has no attribute {name!r}")
+    theory = import_module("theory")
+    if not hasattr(theory, "pointwise_rate"):
+        raise ImportError(
+            f"ratecheck needs its own package `theory`, which {theory.__file__} hides; "
+            "rename that module, or move it into a package"
+        )
+    return getattr(import_module(f"ratecheck.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The checks that users call, each joining models, simulation, verdicts and reports."""

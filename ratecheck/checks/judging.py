@@ -1,0 +1,100 @@
+"""Judge errors that were simulated elsewhere."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from ratecheck import journal
+from ratecheck.modelling.numeric import Array
+from ratecheck.modelling.targets import Rate
+from ratecheck.reports.verdict import Verdict
+from ratecheck.simulation.batches import NOT_FINITE
+from ratecheck.simulation.errors import Errors
+from ratecheck.verdicts.findings import describe
+from ratecheck.verdicts.rungs import summarise
+from ratecheck.verdicts.trends import GAP, Standard, Trend
+
+_LEAST_A_RUNG = 5  # replications; sizes with fewer are pooled with the next
+_MOST_RUNGS = 24  # beyond that, sizes that lie close together are pooled
+
+
+def judge(
+    n: Any,
+    errors: Any,
+    rate: Any,
+    *,
+    sharp: bool = False,
+    gap: float = GAP,
+    loss: str | float = "mae",
+    name: str = "the estimator",
+) -> Verdict:
+    """Judge whether errors fall as `rate`, a formula in n.
+
+    `n` and `errors` have one entry for each replication: its sample size, and its estimate minus
+    the truth. NaN is a failed replication. The options are as in `check_rate`.
+
+    Examples
+    --------
+    >>> n = np.repeat([100, 400, 1600, 6400], 500)
+    >>> errors = np.random.default_rng(0).normal(size=n.size) * n**-0.25
+    >>> judge(n, errors, "n^(-1/4)").outcome, judge(n, errors, "n^(-1/2)").outcome
+    ('agrees', 'refuted')
+    """
+    standard, claim = Standard.read(gap, sharp, loss), Rate(rate)
+    sizes, errors = _column("n", n), _column("errors", errors)
+    if len(sizes) != len(errors):
+        raise ValueError(
+            f"n has {len(sizes)} entries and errors has {len(errors)}; "
+            "give each replication its n, for instance with numpy.repeat"
+        )
+    bad = np.flatnonzero(~(np.isfinite(sizes) & (sizes >= 1)))
+    if len(bad):
+        raise ValueError(
+            f"n must be a sample size of at least 1, but n[{bad[0]}] is {sizes[bad[0]]}"
+        )
+    order = np.argsort(sizes, kind="stable")
+    sizes, errors = sizes[order], errors[order]
+    groups = _groups(sizes, max(_LEAST_A_RUNG, standard.loss.least_replications))
+    rungs = [summarise(_pooled(sizes[g], errors[g], claim), standard.loss) for g in groups]
+    finding = describe(Trend(rungs, standard), claim.text)
+    verdict = Verdict(
+        finding.outcome, (finding,), name, sharp=standard.sharp, loss=standard.loss.name
+    )
+    journal.publish(verdict)
+    return verdict
+
+
+def _column(name: str, values: Any) -> Array:
+    try:
+        column: Array = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold one number for each replication: {error}") from None
+    if column.size == 0 or column.ndim == 0 or column.size != len(column):
+        raise ValueError(
+            f"{name} must hold one number for each replication, got shape {column.shape}"
+        )
+    return column.ravel()
+
+
+def _groups(sizes: Array, least: int) -> list[slice]:
+    """Return the stretches of the sorted sizes that make up each rung."""
+    is_crowded = np.count_nonzero(np.diff(sizes)) >= _MOST_RUNGS
+    width = (sizes[-1] / sizes[0]) ** (1 / _MOST_RUNGS) if is_crowded else 1
+    starts = [0]
+    while True:
+        furthest = max(sizes[starts[-1]] * width, sizes[min(starts[-1] + least, len(sizes)) - 1])
+        end = int(np.searchsorted(sizes, furthest, side="right"))
+        if len(sizes) - end < least:
+            return [slice(a, b) for a, b in zip(starts, [*starts[1:], None], strict=True)]
+        starts.append(end)
+
+
+def _pooled(sizes: Array, errors: Array, claim: Rate) -> Errors:
+    """Return the errors as if all were made at the geometric mean of their sizes."""
+    n = float(sizes[0])
+    if sizes[-1] > n:
+        n = float(np.exp(np.log(sizes).mean()))
+        errors = errors * (claim.at(n) / claim.at_each(sizes))
+    failures = Counter({NOT_FINITE: int(np.count_nonzero(~np.isfinite(errors)))})
+    return Errors(int(n) if n % 1 == 0 and n < 1e15 else n, n, claim.at(n), errors, +failures)

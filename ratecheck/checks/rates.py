@@ -1,0 +1,124 @@
+"""Check an estimator's rate of convergence by simulation."""
+
+from dataclasses import replace
+from typing import Any
+
+from ratecheck import journal
+from ratecheck.checks.sources import EXAMPLES, adapted, effective_seed, gather
+from ratecheck.modelling.model import Model
+from ratecheck.modelling.numeric import formula_text
+from ratecheck.modelling.targets import Target
+from ratecheck.reports.verdict import Verdict
+from ratecheck.simulation.batches import global_generators_kept
+from ratecheck.simulation.experiments import SAMPLERS, Experiment, Setup
+from ratecheck.simulation.ladders import Limits
+from ratecheck.simulation.subjects import Subject
+from ratecheck.validation import one_of
+from ratecheck.verdicts import shrinking
+from ratecheck.verdicts.inquiry import Inquiry
+from ratecheck.verdicts.study import conclude, pursue
+from ratecheck.verdicts.trends import GAP, Standard
+
+
+def check_rate(
+    estimator: Any,
+    target: str,
+    models: Any = None,
+    *,
+    rate: Any = None,
+    sharp: bool = False,
+    seed: int = 0,
+    max_n: float | None = None,
+    min_n: float | None = None,
+    gap: float = GAP,
+    loss: str | float = "mae",
+    examples: int = EXAMPLES,
+    sampler: str = "auto",
+    shrink: bool = True,
+) -> Verdict:
+    """Judge by simulation whether the estimator's error falls as theory says.
+
+    Parameters
+    ----------
+    estimator : a function of X and y, a scikit-learn regressor, or a function that returns one
+    target : "E[g(m)]", "P(m > t)", "sigma^2", "m(x0)", "L2" or "sup"
+    models : a strategy (by default `models()`), a `Model`, a list of them, or `worst_case()`
+    rate : a formula in n, in place of the rate that theory derives
+    sharp : also refute an error that falls faster
+    seed : the same seed gives the same numbers
+    max_n, min_n : bounds on the sample size
+    gap : the shortfall in the exponent that must not pass; 0.05 is thorough
+    loss : "mae", "rmse", "median", or a quantile of |error| such as 0.9
+    examples : how many models to take from a strategy
+    sampler : "local" draws only the rows nearest x0, "full" whole samples; "auto" finds out
+    shrink : after a refutation on a generated model, look for a simpler one
+
+    Examples
+    --------
+    >>> check_rate(lambda X, y: y.mean(), "E[m]", Model("1 + x"), max_n=4096).outcome
+    'agrees'
+    """
+    goal, seed, standard = (
+        Target.read(target),
+        effective_seed(seed),
+        Standard.read(gap, sharp, loss),
+    )
+    limits, sampler = Limits.read(min_n, max_n), one_of("sampler", sampler, SAMPLERS)
+    setup = Setup(Subject(estimator, goal), rate, seed, limits, sampler)
+    sources = gather(models, seed, examples)
+    inquiries = [Inquiry(Experiment(setup, adapted(source, goal)), standard) for source in sources]
+    with global_generators_kept():
+        pursue(inquiries)
+        for index, source in enumerate(sources):
+            if shrink and inquiries[index].is_refuted and isinstance(source, Model):
+                inquiries[index] = shrinking.shrink(inquiries[index], source)
+
+    options = {"rate": rate, "sharp": sharp, "seed": seed, "max_n": max_n, "min_n": min_n}
+    verdict = _verdict(inquiries, options | {"gap": gap, "loss": loss, "sampler": sampler})
+    journal.publish(verdict)
+    return verdict
+
+
+def assert_rate(estimator: Any, target: str, models: Any = None, **options: Any) -> Verdict:
+    """Do as `check_rate`, but raise AssertionError with the explanation unless it agrees."""
+    __tracebackhide__ = True
+    verdict = check_rate(estimator, target, models, **options)
+    if not verdict:
+        raise AssertionError(verdict.explain())
+    return verdict
+
+
+def _verdict(inquiries: list[Inquiry], options: dict[str, Any]) -> Verdict:
+    outcome, found = conclude(inquiries)
+    lead = found[0][0]
+    setup, source = lead.experiment.setup, lead.experiment.source
+    subject = setup.subject
+    verdict = Verdict(
+        outcome,
+        tuple(finding for _, finding in found),
+        subject.name,
+        subject.target.text,
+        lead.standard.sharp,
+        lead.standard.loss.name,
+        setup.seed,
+        replay=_replay_line(subject, source, options),
+        model=source,
+    )
+    if setup.rate is None:
+        verdict = replace(verdict, derivation=lead.experiment.ladder.scaling.derived.explain())
+    return verdict
+
+
+def _replay_line(subject: Subject, source: Any, options: dict[str, Any]) -> str:
+    defaults = {**(check_rate.__kwdefaults__ or {}), "seed": None}
+    if options["rate"] is not None and not isinstance(options["rate"], str):
+        options = options | {
+            "rate": formula_text(getattr(options["rate"], "rate", options["rate"]))
+        }
+    arguments = [subject.name, repr(subject.target.text), f"rc.{source!r}"]
+    arguments += [
+        f"{name}={value.item() if hasattr(value, 'item') else value!r}"
+        for name, value in options.items()
+        if value != defaults[name]
+    ]
+    return f"rc.check_rate({', '.join(arguments)})"

@@ -1,0 +1,1 @@
+"""Regression models with known truth, and the strategies that generate them."""

@@ -1,0 +1,152 @@
+"""Fit a generated model to a target, so that it meets the claim's hypotheses and is not trivial.
+
+A model must also be in its asymptotic regime at the sizes of a check. Otherwise a sound
+estimator's error stalls for a while, and looks like a broken one's.
+"""
+
+import math
+import zlib
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from ratecheck.modelling.model import Model
+from ratecheck.modelling.numeric import Array, Vectorised
+from ratecheck.modelling.shapes import decimal, shifted, times
+from ratecheck.modelling.targets import Target
+
+_ROOM = 3.0  # between m's level and the end of a half-line on which g is defined
+
+
+def adapt(model: Model, target: Target) -> Model:
+    """Return the model that a check of this target uses. One that a user wrote is unchanged."""
+    if not model.adaptable:
+        return model
+    changes: dict[str, Any] = {}
+    if target.name == "m(x0)":
+        changes = _for_a_point(model)
+    elif target.name == "functional":
+        derived = target.derive(model)
+        if derived.breaks:
+            changes = _onto_a_break(model, derived)
+        elif derived.kind == "smooth":
+            changes = _within_a_smooth_stretch(model, target.g, derived.domain)
+    return replace(model, adaptable=False, **changes)
+
+
+def _for_a_point(model: Model) -> dict[str, Any]:
+    """Keep m(x0) from 0, which a fit may return by default, and let the window fill up."""
+    changes: dict[str, Any] = {}
+    if abs(model.regression(model.point)[0]) < 1:
+        changes["m"] = shifted(model.m, 2)
+    if model.nu is not None:
+        # Where the design vanishes very fast, the window holds many points only in strong noise.
+        narrowest = np.abs(model.law.beside(0, np.array([-1e-290, 1e-290]))).max()
+        least = min(8 * model.modulus(model.law.radius / 2), 300 * model.modulus(narrowest))
+        if least > model.sigma:
+            changes["sigma"] = float(decimal(float(least), 2))
+    return changes
+
+
+def _within_a_smooth_stretch(model: Model, g: Vectorised, domain: sp.Set) -> dict[str, Any]:
+    """Keep m and its noise well inside g's domain, and within the scale on which g bends."""
+    values = model.typical_values
+    centre, half_range = (values.max() + values.min()) / 2, np.ptp(values) / 2
+    low, high = _widest_piece(domain)
+    if math.isinf(low) and math.isinf(high):
+        level = float(np.clip(centre, -1, 1))
+    else:
+        level = low + _ROOM if math.isinf(high) else max(high - _ROOM, (low + high) / 2)
+    room = min(level - low, high - level)
+    scale, noise_scale = min(1, room / 3 / half_range), min(1, room / 4.5)
+    for _ in range(8):
+        if _bending_length(g, level, scale * half_range) >= 0.9 * max(scale, noise_scale):
+            break
+        scale, noise_scale, level = scale / 2, noise_scale / 2, level / 2 if room > 9 else level
+    scale = float(decimal(scale, 2))
+    m = shifted(times(scale, model.m), float(decimal(level - scale * centre, 4)))
+    return _reshaped(model, m, model.sigma * noise_scale, bounded=math.isfinite(room))
+
+
+def _onto_a_break(model: Model, derived: Any) -> dict[str, Any]:
+    """Make m meet a kink or jump of g, in one of the ways that the claim allows."""
+    coin = zlib.crc32(repr(model).encode())
+    place = derived.breaks[coin // 4 % len(derived.breaks)]
+    edges = [end for piece in _pieces(derived.domain) for end in piece if math.isfinite(end)]
+    distances = [abs(float(other - place)) for other in (*derived.breaks, *edges)]
+    room = min([distance for distance in distances if distance > 0], default=math.inf)
+
+    values = model.typical_values
+    level = _evenest_level(values)
+    scale = float(decimal(min(1, room / 3 / np.abs(values - level).max()), 2))
+    spread = scale * float(values.std())
+    z = times(scale, shifted(model.m, -level))
+    sigma = model.sigma * spread
+
+    if derived.kind == "kinked":
+        # The noise biases a plug-in most where m rests on the kink.
+        rests = f"(({z} + abs({z}))/2)" + (f"^{math.ceil(model.s)}" if model.s > 1 else "")
+        shape = rests if coin % 2 else z
+    elif model.margin != 1:
+        shape = _with_margin(model, z, spread, touches=coin % 2 == 1)
+    elif model.s > 1 or coin % 4 == 0:
+        shape = z
+    elif coin % 4 == 2:
+        shape = f"{z} + 0.5*abs({z})"
+    else:
+        # In weak noise an average would never reach the threshold from one side.
+        shape, sigma = f"-abs({z})", spread * (1 + model.sigma / 2)
+    exact = str(float(place)) if place == sp.Rational(str(float(place))) else str(place)
+    m = f"{exact} + {shape}".replace("+ -", "- ")
+    return _reshaped(model, m, sigma, bounded=bool(edges))
+
+
+def _reshaped(model: Model, m: str, sigma: float, *, bounded: bool) -> dict[str, Any]:
+    """Return the changes for a new m. Its modulus at x0 is unknown, and of no use to the target."""
+    noise = "bounded" if bounded and model.noise == "gaussian" else model.noise
+    return {"m": m, "sigma": float(decimal(sigma, 2)), "noise": noise, "omega": None, "x0": None}
+
+
+def _with_margin(model: Model, z: str, spread: float, *, touches: bool) -> str:
+    """Return a power of z that lies within u of 0 with probability of order u^margin."""
+    power = f"(1/{model.margin!r})"
+    if model.margin * model.s > 1:
+        if model.margin < 1:
+            return z  # that power is not smooth enough, and margin 1 implies every smaller one
+        raise ValueError(
+            f"no function of smoothness s={model.s:g} crosses a threshold with "
+            f"margin={model.margin:g}; keep margin*s at most 1, or write the Model yourself"
+        )
+    height = decimal(spread ** (1 - 1 / model.margin), 2)
+    return f"{'-' if touches else f'sign({z})*'}{height}*abs({z})^{power}"
+
+
+def _evenest_level(values: Array) -> float:
+    """Return a central level around which m's density is flattest: far from any peak or trough."""
+    ordered = np.sort(values)
+    levels = ordered[(np.linspace(0.3, 0.7, 9) * len(ordered)).astype(int)]
+    edges = levels[:, None] + values.std() * np.linspace(-0.75, 0.75, 7)
+    counts = np.diff(np.searchsorted(ordered, edges))
+    return float(decimal(levels[np.argmax(counts.min(axis=1) / counts.max(axis=1))], 4))
+
+
+def _bending_length(g: Vectorised, level: float, half_range: float) -> float:
+    """Return the distance over which g's slope changes much: 1/c for exp(c·m) and sin(c·m)."""
+    grid, step = np.linspace(level - half_range, level + half_range, 65, retstep=True)
+    first, second, third = (np.abs(np.diff(g(grid), order)).mean() for order in (1, 2, 3))
+    with np.errstate(all="ignore"):
+        return float(step * max(np.sqrt(first / third), second / third))
+
+
+def _pieces(domain: sp.Set) -> list[tuple[float, float]]:
+    pieces = domain.args if isinstance(domain, sp.Union) else (domain,)
+    return [(float(piece.inf), float(piece.sup)) for piece in pieces]
+
+
+def _widest_piece(domain: sp.Set) -> tuple[float, float]:
+    """Return the widest interval of the domain; of equals, a positive one near 0."""
+    return max(
+        _pieces(domain), key=lambda ends: (round(ends[1] - ends[0], 6), ends[1] > 0, -abs(ends[0]))
+    )

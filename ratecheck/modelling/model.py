@@ -1,0 +1,216 @@
+"""One regression model, Y = m(X) + σ·ε, whose truth is known."""
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, MISSING, dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+import theory
+from ratecheck.modelling.degenerate import DegenerateDesign
+from ratecheck.modelling.designs import UNIFORM, CubeDesign
+from ratecheck.modelling.integration import Integral, even_points
+from ratecheck.modelling.noise import NOISES
+from ratecheck.modelling.numeric import Array, Vectorised, formula_text, function_of
+from ratecheck.modelling.targets import Target
+from ratecheck.validation import number_between, one_of, whole_number
+
+MOST_DIMENSIONS = 50
+SMOOTHNESS_RANGE = (0.05, 20)
+
+
+@dataclass(frozen=True, repr=False)
+class Model:
+    """A regression function, a design and a noise law. Its repr rebuilds it.
+
+    Parameters
+    ----------
+    m : a formula in x (x1, x2, … for d > 1), or a callable from an (n, d) array to n values
+    d : the dimension
+    sigma : the standard deviation of the noise
+    s, margin : the Hölder smoothness and the margin exponent that the claim may assume
+    noise : "gaussian", "bounded", "skewed" or "heavy"
+    design : "uniform" on the unit cube, a density in x for every coordinate, or one for each
+    nu : instead of `design`, the density's shape around x0 = 0, in h; or a pair (left, right)
+    x0 : the point of the target "m(x0)"; the centre of the design by default
+    omega : the modulus of continuity at x0, a formula in h; h^s by default
+    adaptable : whether a check may move and rescale m to suit its target, as for generated models
+
+    Examples
+    --------
+    >>> model = Model("1 + x", sigma=0.5)
+    >>> X, y = model.sample(100, rng=0)
+    >>> X.shape, y.shape
+    ((100, 1), (100,))
+    >>> round(model.truth("E[m^2]"), 6)
+    2.333333
+    """
+
+    m: Any
+    _: KW_ONLY
+    d: int = 1
+    sigma: float = 1
+    s: float = 1
+    margin: float = 1
+    noise: str = "gaussian"
+    design: Any = UNIFORM
+    nu: Any = None
+    x0: Any = None
+    omega: Any = None
+    adaptable: bool = False
+
+    def __post_init__(self) -> None:
+        cleaned = {
+            "m": _as_text(self.m),
+            "d": whole_number("d", self.d, least=1, most=MOST_DIMENSIONS),
+            "sigma": number_between("sigma", self.sigma, 0, 1e100),
+            "s": number_between("s", self.s, *SMOOTHNESS_RANGE),
+            "margin": number_between("margin", self.margin, 0.01, 100),
+            "noise": one_of("noise", self.noise, NOISES),
+            "design": _as_text(self.design),
+            "nu": _as_text(self.nu),
+            "x0": None if self.x0 is None else _as_point(self.x0, self.d),
+            "omega": _as_text(self.omega),
+        }
+        for name, value in cleaned.items():
+            object.__setattr__(self, name, value)
+        if not self.adaptable:  # most generated models are never used, so they are read later
+            self._read_formulas()
+
+    def sample(self, n: int, rng: Any = None) -> tuple[Array, Array]:
+        """Draw X, of shape (n, d), and y. `rng` is a numpy Generator or a seed."""
+        rng = np.random.default_rng(rng)
+        X = self.law.place(rng.random((whole_number("n", n, least=0), self.d)))
+        return X, self.respond(X, rng)
+
+    def respond(self, X: Array, rng: np.random.Generator) -> Array:
+        """Draw a response at each row of X."""
+        y = NOISES[self.noise](rng, len(X))
+        y *= self.sigma
+        y += self.regression(X)
+        return y
+
+    def regression(self, X: Any) -> Array:
+        """Return m at each row of X."""
+        X = np.asarray(X, dtype=float).reshape(-1, self.d)
+        if not callable(self.m):
+            return self._formula(*X.T)
+        values = np.asarray(self.m(X.copy()), dtype=float)
+        if values.shape not in {(len(X),), (len(X), 1)}:
+            raise ValueError(
+                f"m must return one value for each row of an (n, d) array, but for shape {X.shape} "
+                f"it returned shape {values.shape}; read coordinate j as X[:, j]"
+            )
+        return values.ravel()
+
+    def truth(self, target: str) -> float:
+        """Return the true value of a target that is a number."""
+        wanted = Target.read(target)
+        if wanted.is_curve:
+            raise ValueError(f"the truth of {target!r} is m itself; call model.regression(points)")
+        if wanted.name == "sigma^2":
+            return self.sigma**2
+        if wanted.name == "m(x0)":
+            return float(self.regression(self.point)[0])
+        integral = self.expectation(wanted.g)
+        integral.refine(1e-7 * float(np.abs(wanted.g(self.typical_values)).mean()))
+        return integral.value
+
+    def expectation(self, g: Vectorised) -> Integral:
+        """Return E[g(m(X))], which can be refined."""
+
+        def integrand(uniforms: Array) -> Array:
+            values = self.regression(self.law.place(uniforms))
+            result = g(values)
+            if not np.isfinite(result).all():
+                raise ValueError(
+                    f"{g} is not finite at m = {values[~np.isfinite(result)][0]:.4g}, a value of "
+                    f"{self}; shift or rescale m so that it stays within the domain"
+                )
+            return result
+
+        return Integral(integrand, self.d)
+
+    @cached_property
+    def law(self) -> CubeDesign | DegenerateDesign:
+        """The distribution of X."""
+        if self.nu is None:
+            return CubeDesign(_one_each("design", self.design, self.d))
+        if self.d != 1 or self.design != UNIFORM or self.x0 not in (None, 0):
+            raise ValueError(
+                f"nu={self.nu!r} describes a whole design in one dimension around x0 = 0; "
+                "leave d, design and x0 at their defaults"
+            )
+        left, right = _one_each("nu", self.nu, 2)
+        return DegenerateDesign((left, right))
+
+    @cached_property
+    def point(self) -> Array:
+        """x0, as an array of d coordinates."""
+        centre = 0.5 if self.nu is None else 0.0
+        return np.full(self.d, centre if self.x0 is None else self.x0, dtype=float)
+
+    @cached_property
+    def modulus(self) -> Vectorised:
+        """ω, as a vectorised function of h."""
+        return function_of("h", self.omega or f"h^{self.s!r}")
+
+    @cached_property
+    def typical_values(self) -> Array:
+        """m at evenly spread points of the design."""
+        return self.regression(self.law.place(even_points(2048, self.d)))
+
+    @cached_property
+    def _formula(self) -> Vectorised:
+        columns = {"x": 0} if self.d == 1 else {}
+        columns |= {f"x{axis + 1}": axis for axis in range(self.d)}
+        return Vectorised(theory.parse(self.m, variables=columns), columns)
+
+    def _read_formulas(self) -> None:
+        """Fail now, not in the middle of a check, on a formula that cannot be used."""
+        X = self.law.place(np.random.default_rng(0).random((257, self.d)))
+        values = self.regression(X)
+        if not np.isfinite(values).all():
+            where = X[~np.isfinite(values)][0].round(4).tolist()
+            raise ValueError(f"m must be finite on the whole design, but not at {where} in {self}")
+        if self.omega is not None and not self.modulus(1e-9) > 0:
+            raise ValueError(f"omega must be positive for small h, got {self.omega!r}")
+
+    def __repr__(self) -> str:
+        options = [
+            f"{field.name}={_shown(getattr(self, field.name))}"
+            for field in fields(self)
+            if field.default is not MISSING and getattr(self, field.name) != field.default
+        ]
+        return f"Model({', '.join([_shown(self.m), *options])})"
+
+
+def _as_text(formula: Any) -> Any:
+    """Return formulas as text, the form in which a repr shows them."""
+    if isinstance(formula, sp.Basic):
+        return formula_text(theory.parse(formula))
+    if isinstance(formula, list | tuple):
+        return tuple(map(_as_text, formula))
+    return formula if formula is None or callable(formula) else str(formula)
+
+
+def _as_point(x0: Any, d: int) -> float | tuple[float, ...]:
+    if np.ndim(x0) == 0:
+        return number_between("x0", x0, 0, 1)
+    return _one_each("x0", tuple(number_between("x0", x, 0, 1) for x in x0), d)
+
+
+def _one_each(name: str, value: Any, count: int) -> tuple[Any, ...]:
+    if not isinstance(value, tuple):
+        return (value,) * count
+    if len(value) != count:
+        raise ValueError(f"{name} needs one entry or {count}, got {len(value)}: {value!r}")
+    return value
+
+
+def _shown(value: str | float | tuple[Any, ...] | Callable[..., Any]) -> str:
+    if callable(value):
+        return getattr(value, "__name__", type(value).__name__).replace("<lambda>", "m")
+    return repr(value).removesuffix(".0")

@@ -1,0 +1,110 @@
+"""Formulas as vectorised functions.
+
+Sums, products and powers are evaluated straight from the expression tree. Against `lambdify`
+that saves milliseconds a model, and lets whole and half powers avoid numpy's slow `power`.
+"""
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from numpy.typing import ArrayLike, NDArray
+
+import theory
+
+Array = NDArray[np.float64]
+Evaluator = Callable[[Sequence[Array]], Any]
+
+_ELEMENTWISE = {sp.Abs: np.abs, sp.sign: np.sign, sp.sin: np.sin, sp.exp: np.exp, sp.log: np.log}
+_FOLDED: dict[type, Any] = {
+    sp.Add: np.add,
+    sp.Mul: np.multiply,
+    sp.Max: np.maximum,
+    sp.Min: np.minimum,
+}
+_LARGEST_UNROLLED_POWER = 8
+
+
+class Vectorised:
+    """A formula that takes arrays and returns a float array of their shape. It pickles.
+
+    `arguments` gives the position of each variable among the arrays.
+
+    Examples
+    --------
+    >>> Vectorised(theory.parse("m^2 + 1"), {"m": 0})([1, 2])
+    array([2., 5.])
+    """
+
+    def __init__(self, expression: sp.Expr, arguments: Mapping[str, int]) -> None:
+        self.expression, self.arguments = expression, arguments
+        self._evaluate = _evaluator(theory.as_number(expression), arguments)
+
+    def __call__(self, *values: ArrayLike) -> Array:
+        arrays = [np.asarray(value, dtype=float) for value in values]
+        with np.errstate(all="ignore"):
+            result = self._evaluate(arrays)
+        if np.shape(result) != arrays[0].shape or self.expression.is_Symbol:
+            return np.full(arrays[0].shape, result)
+        return result
+
+    def __reduce__(self) -> tuple[type, tuple[sp.Expr, Mapping[str, int]]]:
+        return Vectorised, (self.expression, self.arguments)
+
+    def __repr__(self) -> str:
+        return str(self.expression)
+
+
+def function_of(variable: str, formula: Any) -> Vectorised:
+    """Return a formula in one variable as a vectorised function."""
+    return Vectorised(theory.parse(formula, variables=[variable]), {variable: 0})
+
+
+def formula_text(expression: sp.Basic) -> str:
+    """Return an expression as people type it."""
+    return str(expression).replace("**", "^")
+
+
+def look_up(table: Array, position: Array) -> Array:
+    """Interpolate linearly in `table` at fractional indices below its last."""
+    index = position.astype(np.intp)
+    below = table.take(index)
+    return below + (position - index) * (table[1:].take(index) - below)
+
+
+def _evaluator(node: sp.Basic, arguments: Mapping[str, int]) -> Evaluator:
+    if node.is_Symbol:
+        return operator.itemgetter(arguments[node.name])
+    if node.is_Rational or node.is_NumberSymbol:
+        constant = np.float64(node.p / node.q if node.is_Rational else node)
+        return lambda _: constant
+    if node.func in _FOLDED:
+        combine, parts = _FOLDED[node.func], [_evaluator(part, arguments) for part in node.args]
+        return lambda values: reduce(combine, (part(values) for part in parts))
+    if node.func in _ELEMENTWISE:
+        apply, inner = _ELEMENTWISE[node.func], _evaluator(node.args[0], arguments)
+        return lambda values: apply(inner(values))
+    if node.is_Pow:
+        return _power(node, arguments)
+    symbols = list(node.free_symbols)
+    general = sp.lambdify(symbols, node, ["scipy", "numpy"])
+    return lambda values: np.asarray(
+        general(*(values[arguments[symbol.name]] for symbol in symbols)), dtype=float
+    )
+
+
+def _power(node: sp.Pow, arguments: Mapping[str, int]) -> Evaluator:
+    base, halves = _evaluator(node.base, arguments), 2 * node.exp
+    if not (halves.is_Integer and 0 < halves <= 2 * _LARGEST_UNROLLED_POWER):
+        exponent = _evaluator(node.exp, arguments)
+        return lambda values: np.power(base(values), exponent(values))
+    whole, half = divmod(int(halves), 2)
+
+    def unrolled(values: Sequence[Array]) -> Any:
+        factor = base(values)
+        return reduce(operator.mul, [factor] * whole + ([np.sqrt(factor)] if half else []))
+
+    return unrolled

@@ -1,0 +1,1 @@
+"""Verdicts as text, data, figures and pages."""

@@ -1,0 +1,113 @@
+"""A verdict as the text that a failing test prints."""
+
+import math
+from collections import Counter
+
+from ratecheck.verdicts.conclusion import Conclusion
+from ratecheck.verdicts.findings import Finding
+from ratecheck.verdicts.measurements import Measured
+
+_MOST_COLUMNS = 7
+_MOST_FAILURES_SHOWN = 3
+_CAUSES = {
+    "bias": "it does not vanish fast enough, as with oversmoothing or a fixed k in a plug-in",
+    "spread": "it does not shrink fast enough, as with undersmoothing or unused data",
+}
+
+
+def explain(conclusion: Conclusion) -> str:
+    finding = conclusion.finding
+    target = f", target {conclusion.target}" if conclusion.target else ""
+    lines = [
+        evidence(finding),
+        *_table(finding),
+        *_diagnosis(finding),
+        *_scope(conclusion),
+        *_failures(conclusion),
+    ]
+    lines += [f"model: {finding.model}"] * bool(finding.model)
+    lines += [f"replay: {conclusion.replay}"] * bool(conclusion.replay)
+    headline = f"{conclusion.outcome.upper()}  {conclusion.estimator}{target}: {finding.reason}"
+    return "\n  ".join([headline, *lines])
+
+
+def evidence(finding: Finding) -> str:
+    """Return the slope beside theory's, in one line."""
+    sizes = f"n = {size_text(finding.rungs[0].n)}…{size_text(finding.rungs[-1].n)}"
+    if finding.slope is None:
+        return f"no slope to measure over {sizes}"
+    return f"slope {with_interval(finding.slope)} over {sizes}; theory {finding.theory_slope:.2f}"
+
+
+def with_interval(figure: Measured) -> str:
+    """Return a figure and its 95% interval, to two decimals or as many as tell the ends apart."""
+    low, high = figure.interval
+    digits = 2 if high - low >= 0.02 else 3
+    return f"{figure.value:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
+
+
+def size_text(n: float) -> str:
+    return f"{n:.0f}" if n < 1e7 else f"{n:.1e}".replace("e+0", "e").replace("e+", "e")
+
+
+def _table(finding: Finding) -> list[str]:
+    every = math.ceil(len(finding.rungs) / _MOST_COLUMNS)
+    rungs = finding.rungs[::-every][::-1]
+    rows = {
+        "n": [size_text(rung.n) for rung in rungs],
+        "replications": [str(rung.replications) for rung in rungs],
+    }
+    if finding.sampler == "local":
+        rows["rows in window"] = [f"{rung.scale:.0f}" for rung in rungs]
+    if finding.slope is not None:
+        shares = [rung.bias_share for rung in rungs]
+        rows["risk / theory"] = [f"{rung.risk.value:.3g}±{rung.risk.error:.2g}" for rung in rungs]
+        rows["bias share"] = [f"{100 * share.value:.0f}±{share.error:.0%}" for share in shares]
+    widths = [max(map(len, column)) for column in zip(*rows.values(), strict=True)]
+    return [
+        f"{name:<14}" + "".join(f"  {cell:>{w}}" for cell, w in zip(cells, widths, strict=True))
+        for name, cells in rows.items()
+    ]
+
+
+def _diagnosis(finding: Finding) -> list[str]:
+    lines = []
+    if finding.fault:
+        lines.append(f"the {finding.fault} is at fault: {_CAUSES[finding.fault]}")
+    if finding.outcome != "agrees" and finding.slope is not None:
+        parts = {"bias": finding.bias_slope, "spread": finding.spread_slope}
+        slopes = [
+            f"{name} {with_interval(slope) if slope else 'too small to measure'}"
+            for name, slope in parts.items()
+        ]
+        lines.append(f"slopes at the largest sizes: {', '.join(slopes)}")
+    if finding.heavy_tails:
+        lines.append("heavy tails: a few replications carry much of the risk")
+    return lines + [finding.advice] * bool(finding.advice)  # type: ignore[list-item]
+
+
+def _scope(conclusion: Conclusion) -> list[str]:
+    """Say what was checked, and for a pass what could not have been seen."""
+    finding, notes = conclusion.finding, []
+    if len(conclusion.findings) > 1 and conclusion.outcome != "refuted":
+        agreeing = sum(other.outcome == "agrees" for other in conclusion.findings)
+        notes.append(
+            f"{agreeing} of {len(conclusion.findings)} models agree, the closest call shown"
+        )
+    if finding.confirmed:
+        notes.append("confirmed on fresh seeds")
+    if conclusion.loss != "mae":
+        notes.append(f"loss: {conclusion.loss}")
+    if finding.sampler:
+        notes.append("only the rows nearest x0" if finding.sampler == "local" else "full samples")
+    total = sum(other.replications for other in conclusion.findings)
+    lines = ["; ".join([*notes, f"{conclusion.failures} of {total} replications failed"])]
+    if conclusion.resolution:
+        gap = math.ceil(conclusion.resolution * 1000 - 1e-9) / 1000
+        lines.append(f"would have seen an exponent off by {gap:g}, but not a logarithmic factor")
+    return lines
+
+
+def _failures(conclusion: Conclusion) -> list[str]:
+    counts = sum((Counter(finding.failures) for finding in conclusion.findings), Counter[str]())
+    return [f"  {count} × {cause}" for cause, count in counts.most_common(_MOST_FAILURES_SHOWN)]

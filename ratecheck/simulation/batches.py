@@ -1,0 +1,107 @@
+"""A batch of replications: the unit of work, whose numbers depend on nothing but its fields."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ratecheck.modelling.model import Model
+from ratecheck.modelling.numeric import Array
+from ratecheck.simulation.sampling import draw
+from ratecheck.simulation.sizes import Size
+from ratecheck.simulation.subjects import BadEstimator, Subject
+
+_ROWS_A_BATCH = 2**14  # enough to spread numpy's overhead, few enough to stay in the cache
+_MOST_REPLICATIONS = 32
+NOT_FINITE = "the estimate is not finite"
+
+
+def replications_a_batch(rows: int) -> int:
+    return max(1, min(_ROWS_A_BATCH // rows, _MOST_REPLICATIONS))
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """One row for each replication, NaN where it failed; and how often each failure occurred."""
+
+    values: Array
+    failures: Counter[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """`count` replications at one size, each on `rows` rows, from the seed `entropy`."""
+
+    subject: Subject
+    model: Model
+    size: Size
+    rows: int
+    count: int
+    entropy: tuple[int, ...]
+
+    def run(self) -> Estimates:
+        points = None if self.size.points is None else len(self.size.points)
+        values = np.full((self.count, points) if points else self.count, np.nan)
+        failures: Counter[str] = Counter()
+        for index, result in enumerate(self.results()):
+            if isinstance(result, float) and not points:
+                values[index] = result
+            elif isinstance(result, Exception):
+                failures[f"{type(result).__name__}: {result}"[:300]] += 1
+            else:
+                values[index] = self.subject.read(result, points)
+        failed = ~np.isfinite(values.reshape(self.count, -1)).all(axis=1)
+        if failed.any():
+            values[failed] = np.nan
+            failures += Counter({NOT_FINITE: int(failed.sum()) - failures.total()})
+        return Estimates(values, failures)
+
+    def results(self) -> Iterator[Any]:
+        """Yield what the estimator returns on each sample, or the exception that it raises."""
+        rng = np.random.default_rng(self.entropy)
+        samples = zip(*draw(self.model, self.size, self.rows, self.count, rng), strict=True)
+        return self.apply(samples, int(rng.integers(2**32)))
+
+    def apply(self, samples: Any, seed: int) -> Iterator[Any]:
+        """Do the same on given pairs of X and y, with the estimator's randomness from `seed`."""
+        estimate = self.subject.bind(self._parameters(seed))
+        np.random.seed(seed)
+        random.seed(seed)
+        for X, y in samples:
+            try:
+                yield estimate(X, y)
+            except BadEstimator:
+                raise
+            except Exception as error:
+                yield error
+
+    def _parameters(self, seed: int) -> dict[str, Any]:
+        model, size, asked = self.model, self.size, self.subject.asks_for
+        point = float(model.point[0]) if model.d == 1 else model.point
+        return {
+            "n": size.n,
+            "d": model.d,
+            "s": int(model.s) if model.s % 1 == 0 else model.s,
+            "x0": point if size.points is None else size.points,
+            "h": size.h,
+            "k": size.k,
+            "sigma": model.sigma,
+            "g": self.subject.target.g if "g" in asked else None,
+            "omega": model.modulus if "omega" in asked else None,
+            "rng": np.random.default_rng([seed, 1]) if "rng" in asked else None,
+        }
+
+
+@contextmanager
+def global_generators_kept() -> Iterator[None]:
+    """Restore numpy's and Python's global generators, which every batch seeds afresh."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    try:
+        yield
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)

@@ -1,0 +1,53 @@
+"""Whether a sample size is large enough for a stalled error to be the estimator's fault.
+
+Until the bandwidth resolves a model's features, a sound estimator's error does not fall either.
+"""
+
+import numpy as np
+
+from ratecheck.modelling.integration import even_points
+from ratecheck.modelling.model import Model
+from ratecheck.simulation.experiments import Experiment
+from ratecheck.simulation.sizes import PointScaling, Size
+
+_LEAST_WINDOW = 48  # points near x0; with fewer, a fit is far from its limit law
+_MOST_ROUGHNESS = 0.2  # share of m's variance within one window
+_MOST_CROWDING = 0.6  # share of a side of a threshold that lies within the noise of an average
+
+
+def obstacle(experiment: Experiment, height: int) -> str | None:
+    """Return why the model is short of its asymptotic regime at this rung, if it is."""
+    ladder, model, target = experiment.ladder, experiment.model, experiment.setup.subject.target
+    size = ladder.size(height)
+    if isinstance(ladder.scaling, PointScaling):
+        if ladder.is_local:
+            return None
+        if size.window < _LEAST_WINDOW or ladder.scaling.derived.beta.is_infinite:
+            return "full samples put too few points near x0 to reach the asymptotic regime"
+        return None
+    if experiment.source is not model:  # a family is scaled to the bandwidth by design
+        return None
+    derived = target.derive(model)
+    kind = getattr(derived, "kind", None)
+    if kind != "linear" and _roughness(model, size) > _MOST_ROUGHNESS:
+        return "the model has features finer than theory's bandwidth at these sizes"
+    if kind == "indicator" and any(_is_crowded(model, size, float(t)) for t in derived.breaks):
+        return "m stays closer to the threshold than the noise of an average at these sizes"
+    return None
+
+
+def _roughness(model: Model, size: Size) -> float:
+    """Return half the mean square change of m across a window, as a share of its variance."""
+    uniforms = even_points(2048, model.d)
+    side = (size.window / size.n) ** (1 / model.d)
+    moved = np.abs(uniforms + side * (np.random.default_rng(0).random(uniforms.shape) - 0.5))
+    moved = np.minimum(moved, 2 - moved) * np.nextafter(1, 0)  # reflected at the walls
+    changes = model.regression(model.law.place(moved)) - model.typical_values
+    return float(np.mean(changes**2) / 2 / (model.typical_values.var() or 1))
+
+
+def _is_crowded(model: Model, size: Size, threshold: float) -> bool:
+    noise = model.sigma / np.sqrt(size.window)
+    gaps = model.typical_values - threshold
+    sides = [side for side in (gaps[gaps > 0], -gaps[gaps < 0]) if len(side) > len(gaps) / 20]
+    return any(np.mean(side < 2 * noise) > _MOST_CROWDING for side in sides)

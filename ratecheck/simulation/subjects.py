@@ -1,0 +1,142 @@
+"""How to call a user's estimator, and how to read what it returns."""
+
+import copy
+import difflib
+import inspect
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ratecheck.modelling.numeric import Array
+from ratecheck.modelling.targets import Target
+
+PARAMETERS = ("n", "d", "s", "x0", "h", "k", "g", "omega", "sigma", "rng")
+_POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+_VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
+
+
+class BadEstimator(TypeError):
+    """The estimator cannot be checked as it is written. This is no failed replication."""
+
+
+class Subject:
+    """An estimator of a target: a callable, a scikit-learn regressor, or a factory of one."""
+
+    def __init__(self, estimator: Any, target: Target) -> None:
+        self.estimator, self.target, self.name = estimator, target, _name(estimator)
+        self.is_regressor = _is_regressor(estimator) and not inspect.isclass(estimator)
+        if not (self.is_regressor or callable(estimator)):
+            raise BadEstimator(
+                f"the estimator must be a callable or have fit and predict, got {estimator!r:.80}"
+            )
+        self.takes_data, self.asks_for = False, list[str]()
+        if not self.is_regressor:
+            self.takes_data, self.asks_for = _read_signature(estimator, self.name)
+        for name in self.asks_for:
+            self._check_available(name)
+
+    def bind(self, values: Mapping[str, Any]) -> Callable[[Array, Array], Any]:
+        """Return the estimator as a function of X and y alone, given the values of PARAMETERS."""
+        if self.is_regressor:
+            return partial(self._fit_and_predict, self.estimator, values["x0"])
+        asked = {name: values[name] for name in self.asks_for}
+        estimator, takes_data = self.estimator, self.takes_data
+        copies_points = isinstance(asked.get("x0"), np.ndarray)
+
+        def estimate(X: Array, y: Array) -> Any:
+            if copies_points:  # the estimator may sort or centre them in place
+                asked["x0"] = values["x0"].copy()
+            result = estimator(X, y, **asked) if takes_data else estimator(**asked)
+            if not isinstance(result, float) and _is_regressor(result):
+                return self._fit_and_predict(result, values["x0"], X, y)
+            return result
+
+        return estimate
+
+    def read(self, result: Any, points: int | None) -> Any:
+        """Return a result as one number or, for a curve, as an array of `points` numbers."""
+        value = getattr(result, "value", result)
+        array = np.asarray(np.ma.filled(value, np.nan) if np.ma.isMaskedArray(value) else value)
+        if value is not None and array.dtype.kind in "biufO" and array.size == (points or 1):
+            try:
+                return array.astype(float).reshape(points or ())
+            except (TypeError, ValueError):
+                pass
+        wanted = f"an array of {points} numbers, one for each point of x0" if points else "a number"
+        got = f"an array of shape {array.shape}" if array.size > 1 else f"{result!r:.80}"
+        raise BadEstimator(
+            f"{self.name} returned {got}; for the target {self.target.text!r} it must return "
+            f"{wanted}, or a result with that as its .value"
+        )
+
+    def _fit_and_predict(self, regressor: Any, x0: Any, X: Array, y: Array) -> Any:
+        if self.target.is_global:
+            raise BadEstimator(
+                f"{self.name} is a regressor, which estimates 'm(x0)', 'L2' or 'sup'; for "
+                f"{self.target.text!r} wrap it in a function of X and y that returns a number"
+            )
+        is_sklearn = hasattr(regressor, "__sklearn_clone__")
+        fresh = regressor.__sklearn_clone__() if is_sklearn else copy.deepcopy(regressor)
+        fresh.fit(X, y)
+        return fresh.predict(np.array(x0).reshape(-1, X.shape[1]))
+
+    def _check_available(self, name: str) -> None:
+        if name not in PARAMETERS:
+            guesses = difflib.get_close_matches(name.lower(), PARAMETERS, n=1)
+            raise BadEstimator(
+                f"{self.name} has a parameter {name!r} without a default"
+                + "".join(f" (did you mean {guess!r}?)" for guess in guesses)
+                + f"; give it a default, or use one of the names {', '.join(PARAMETERS)}"
+            )
+        withheld = {
+            "sigma": self.target.name == "sigma^2",
+            "g": self.target.name != "functional",
+            "x0": self.target.is_global,
+        }
+        if withheld.get(name):
+            raise BadEstimator(
+                f"{self.name} asks for {name!r}, which the target {self.target.text!r} does not "
+                "supply; remove that parameter or give it a default"
+            )
+
+
+def _is_regressor(candidate: Any) -> bool:
+    return hasattr(candidate, "fit") and hasattr(candidate, "predict")
+
+
+def _read_signature(estimator: Callable[..., Any], name: str) -> tuple[bool, list[str]]:
+    """Return whether the callable takes X and y, and which other parameters it needs."""
+    try:
+        parameters = list(inspect.signature(estimator).parameters.values())
+    except ValueError:  # compiled functions may have none
+        return True, []
+
+    def required(among: list[inspect.Parameter]) -> list[str]:
+        return [p.name for p in among if p.default is p.empty and p.kind not in _VARIADIC]
+
+    first = parameters[0].name if parameters else None
+    if _is_regressor(estimator) or first is None or first in PARAMETERS:
+        if _is_regressor(estimator) or set(required(parameters)) <= set(PARAMETERS):
+            return False, required(parameters)
+        if parameters[1].name in PARAMETERS or len(parameters) > 2:
+            return False, required(parameters)  # a misspelling, which is reported by name
+    leading = [parameter for parameter in parameters[:2] if parameter.kind in _POSITIONAL]
+    if len(leading) < 2 and all(p.kind != p.VAR_POSITIONAL for p in parameters):
+        raise BadEstimator(
+            f"{name}{inspect.signature(estimator)} must take X and y as its first two "
+            f"parameters, or only parameters named {', '.join(PARAMETERS)}"
+        )
+    return True, required(parameters[len(leading) :])
+
+
+def _name(estimator: Any) -> str:
+    """Return the name by which a replay line refers to the estimator."""
+    if hasattr(estimator, "get_params") and not inspect.isclass(estimator):
+        return " ".join(repr(estimator).split())
+    if isinstance(estimator, partial):
+        shown = [f"{key}={getattr(v, '__name__', v)}" for key, v in estimator.keywords.items()]
+        return f"partial({', '.join([_name(estimator.func), *shown])})"
+    name = getattr(estimator, "__name__", f"{type(estimator).__name__}()")
+    return "estimator" if name == "<lambda>" else name

@@ -1,0 +1,1 @@
+"""From errors to an outcome: agrees, refuted or inconclusive."""

@@ -1,0 +1,142 @@
+"""What was found on one model, as plain data and in words."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from ratecheck.verdicts.measurements import Measured, combine, slope_weights
+from ratecheck.verdicts.rungs import Rung
+from ratecheck.verdicts.trends import Z_GROWTH, Reading, Trend
+
+Outcome = Literal["agrees", "refuted", "inconclusive"]
+
+_LARGER_N = "larger samples would settle it"
+_OUTCOMES: dict[Reading, tuple[Outcome, str, str | None]] = {
+    Reading.FLAT: ("agrees", "the error falls {as_claimed} {rate}", None),
+    Reading.TOO_SLOW: ("refuted", "the error falls more slowly than {rate}", None),
+    Reading.TOO_FAST: ("refuted", "the error falls faster than {rate}, claimed as sharp", None),
+    Reading.LEVELLING: (
+        "inconclusive",
+        "risk / theory is still moving, but not steadily: it may be levelling off",
+        _LARGER_N,
+    ),
+    Reading.TURNING: (
+        "inconclusive",
+        "the error has kept to {rate} so far, but its bias or its last step does not",
+        _LARGER_N,
+    ),
+    Reading.HEAVY_TAILED: (
+        "inconclusive",
+        "the errors leave {rate}, but their tails are too heavy to trust their mean",
+        "loss='median' would settle it",
+    ),
+    Reading.UNCLEAR: ("inconclusive", "the slope cannot be told from {rate} or from a gap", None),
+    Reading.EXACT: (
+        "inconclusive",
+        "the error is too small to measure, so it cannot be shown to be as large as {rate}",
+        "a model with noise, or sharp=False, would settle it",
+    ),
+    Reading.TOO_FEW: (
+        "inconclusive",
+        "there are too few errors to measure a slope",
+        "three sizes over a 16-fold range of n, with 500 replications each, would settle it",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The outcome on one model. `slope` is that of log risk on log n, over all the rungs.
+
+    `resolution`, for a pass, is the smallest gap in the exponent that would have been seen.
+    `fault`, for an error that is too slow, is "bias" or "spread". `advice` says what would settle
+    an inconclusive finding. `sampler` is "full", "local", or None for errors from elsewhere.
+    """
+
+    outcome: Outcome
+    reason: str
+    rate: str
+    rungs: tuple[Rung, ...]
+    failures: dict[str, int]
+    replications: int
+    advice: str | None = None
+    model: str | None = None
+    sampler: str | None = None
+    confirmed: bool = False
+    slope: Measured | None = None
+    theory_slope: float | None = None
+    bias_slope: Measured | None = None
+    spread_slope: Measured | None = None
+    resolution: float | None = None
+    fault: str | None = None
+    heavy_tails: bool = False
+
+
+def describe(trend: Trend, rate: str, earlier: Sequence[Rung] = ()) -> Finding:
+    """Put a trend into words. Failures also count if they were in `earlier` rungs."""
+    outcome, reason, advice = _OUTCOMES[trend.reading]
+    as_claimed = "as" if trend.standard.sharp else "at least as fast as"
+    reason = reason.format(rate=rate, as_claimed=as_claimed)
+    every_rung = (*earlier, *trend.all_rungs)
+    failures = sum((Counter(rung.failures) for rung in every_rung), Counter[str]())
+    replications = sum(rung.replications for rung in every_rung)
+    if trend.reading is Reading.UNCLEAR:
+        advice = _advice_on_precision(trend)
+    if failures and outcome != "refuted":
+        outcome, reason = (
+            "inconclusive",
+            f"{failures.total()} of {replications} replications failed",
+        )
+        advice = "an estimate on every sample would settle it"
+        if not every_rung[-1].failures:
+            advice += "; if small samples are out of scope, raise min_n"
+    rungs, figures = trend.rungs, {}
+    if len(rungs) > 1:
+        weights = slope_weights([math.log(r.n) for r in rungs], [r.usable for r in rungs])
+        theory = sum(w * math.log(rung.rate) for w, rung in zip(weights, rungs, strict=True))
+        figures = {
+            "slope": _slope(rungs, "risk"),
+            "theory_slope": theory,
+            "bias_slope": _slope(trend.top, "bias"),
+            "spread_slope": _slope(trend.top, "spread"),
+            "resolution": _in_powers_of_n(trend) if outcome == "agrees" else None,
+            "fault": trend.fault if trend.reading is Reading.TOO_SLOW else None,
+            "heavy_tails": trend.is_heavy_tailed,
+        }
+    return Finding(
+        outcome,
+        reason,
+        rate,
+        trend.all_rungs,
+        dict(failures),
+        replications,
+        advice,
+        **figures,  # type: ignore[arg-type]
+    )
+
+
+def _slope(rungs: Sequence[Rung], of: str) -> Measured | None:
+    """Return the slope of a figure's logarithm on log n, over the rungs where it is not 0."""
+    logs = {}
+    for rung in rungs:
+        figure = getattr(rung, of).times(math.copysign(rung.rate, getattr(rung, of).value))
+        if figure.value > (Z_GROWTH * figure.error if of == "bias" else 0):
+            logs[math.log(rung.n), rung.usable] = figure.log()
+    if len(logs) < 2:
+        return None
+    return combine(slope_weights(*zip(*logs, strict=True)), list(logs.values()))
+
+
+def _in_powers_of_n(trend: Trend) -> float:
+    first, last = trend.top[0], trend.top[-1]
+    return trend.resolution * math.log(last.scale / first.scale) / math.log(last.n / first.n)
+
+
+def _advice_on_precision(trend: Trend) -> str:
+    factor = (5 * trend.drift.error / trend.gap) ** 2
+    if factor < 1.5:
+        return f"the drift is {trend.drift.value:+.2f}, too near half the gap to call; {_LARGER_N}"
+    rounded = float(f"{factor:.1g}")
+    return f"about {rounded:g} times the replications, or a wider range of n, would settle it"

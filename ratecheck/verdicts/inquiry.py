@@ -1,0 +1,153 @@
+"""The procedure on one model: simulate until the trend can be read.
+
+Start on the three lowest rungs. While the reading is unclear, double the replications. While it
+is not flat, climb. From the decisive rung up, a steady departure is repeated on fresh seeds and
+higher sizes, and refutes the claim if it shows again.
+"""
+
+from dataclasses import replace
+
+from ratecheck.simulation.experiments import Experiment
+from ratecheck.simulation.ladders import FIRST_HEIGHT
+from ratecheck.simulation.locality import NotLocal
+from ratecheck.simulation.regime import obstacle
+from ratecheck.verdicts.findings import Finding, describe
+from ratecheck.verdicts.rungs import Rung, summarise
+from ratecheck.verdicts.trends import Z_EXCLUDE_GAP, Reading, Standard, Trend, turns_up
+
+FIRST_REPLICATIONS = 8  # on the top rung; enough for a gross defect. Lower rungs get 2 and 4 times
+# Standard errors of the drift, as shares of the gap.
+PRECISION_TO_AGREE = 0.37  # even far below the claim, since a small bias needs this many to show
+PRECISION_TO_CLIMB = 0.14  # an unclear reading at this precision is better settled higher up
+# The most to spend on one rung at a gap of 0.1. A finer gap gets more, by its inverse square.
+MOST_ROWS, MOST_REPLICATIONS = 2**27, 2**12
+SPOT_REPLICATIONS = 16  # enough to see a risk three times too large
+
+_DEPARTURES = (Reading.TOO_SLOW, Reading.TOO_FAST)
+
+
+class Inquiry:
+    """The state of the procedure on one model. Each `step` is one look at the errors."""
+
+    def __init__(self, experiment: Experiment, standard: Standard) -> None:
+        self.standard = standard
+        self.is_settled = self.is_confirming = False
+        self.trend = Trend([], standard)
+        self.obstacle: str | None = None
+        self._earlier: list[Rung] = []
+        self._spent_earlier = 0
+        self._begin(experiment, FIRST_HEIGHT)
+
+    @property
+    def rows_drawn(self) -> int:
+        return self._spent_earlier + self.experiment.rows_drawn
+
+    @property
+    def is_refuted(self) -> bool:
+        departs = self.trend.reading in _DEPARTURES and not self.obstacle
+        return self.is_settled and self.is_confirming and departs
+
+    def step(self) -> None:
+        try:
+            self.trend = Trend(
+                [self._rung(height) for height in range(self.height + 1)], self.standard
+            )
+        except NotLocal:
+            self._start_again(self.experiment.on_full_samples(), FIRST_HEIGHT)
+            self.is_confirming = False
+            return
+        reading, ladder = self.trend.reading, self.experiment.ladder
+        departs = reading in _DEPARTURES and self.height >= ladder.decisive
+        self.obstacle = obstacle(self.experiment, self.height) if departs else None
+        stands = departs and not self.obstacle
+        is_final = reading in (Reading.FLAT, Reading.EXACT) or (stands and self.is_confirming)
+        if self._wants_more_replications() and self._can_afford_more():
+            self._replications *= 2
+        elif stands and not self.is_confirming:
+            self._start_again(self.experiment.on_fresh_seeds(self.height), self.height)
+            self.is_confirming = True
+        elif is_final or self._only_fails() or self.height + 1 == len(ladder.scales):
+            self.is_settled = True
+        else:
+            self._begin(self.experiment, self.height + 1)
+
+    def settle(self) -> None:
+        while not self.is_settled:
+            self.step()
+
+    def spot_check(self) -> None:
+        """Glance at the decisive rung, and reopen a pass if the error has stopped falling there.
+
+        Some defects, such as a cap on k or on the rows used, do not exist at small n.
+        """
+        height = self.experiment.ladder.decisive
+        if self.height >= height or self.trend.is_exact:
+            return
+        try:
+            far = self._summary(
+                height, max(SPOT_REPLICATIONS, self.standard.loss.least_replications)
+            )
+        except NotLocal:
+            return
+        near, gap = self.trend.top[-1], self.trend.gap
+        if far.failures or any(turns_up(near, far, gap, of=part) for part in ("risk", "bias")):
+            self.is_settled = False
+            self._begin(self.experiment, height)
+
+    def finding(self) -> Finding:
+        ladder = self.experiment.ladder
+        finding = describe(self.trend, ladder.scaling.rate_text, self._earlier)
+        if not self.is_settled:
+            finding = _withheld(finding, "the check was cut short", "running it to the end")
+        elif finding.outcome == "refuted" and not self.is_refuted:
+            reason = f"{finding.reason}, but {self.obstacle}"
+            finding = _withheld(finding, reason, "larger samples, or an easier model,")
+        return replace(
+            finding,
+            model=repr(self.experiment.source),
+            sampler="local" if ladder.is_local else "full",
+            confirmed=self.is_refuted,
+        )
+
+    def _begin(self, experiment: Experiment, height: int) -> None:
+        self.experiment, self.height = experiment, height
+        self._replications = max(FIRST_REPLICATIONS, self.standard.loss.least_replications)
+
+    def _start_again(self, experiment: Experiment, height: int) -> None:
+        """Move to a new experiment. The old one's failures and cost still count."""
+        self._earlier += self.trend.all_rungs
+        self._spent_earlier = self.rows_drawn
+        self._begin(experiment, height)
+
+    def _rung(self, height: int) -> Rung:
+        return self._summary(height, self._replications * 2 ** min(self.height - height, 2))
+
+    def _summary(self, height: int, replications: int) -> Rung:
+        return summarise(self.experiment.errors(height, replications), self.standard.loss)
+
+    def _only_fails(self) -> bool:
+        return self.trend.all_rungs[-1].usable == 0
+
+    def _wants_more_replications(self) -> bool:
+        trend = self.trend
+        if trend.is_exact:  # a rare error must have had its chance to occur
+            return self._replications < 8 * FIRST_REPLICATIONS
+        if trend.reading is Reading.FLAT:
+            sides = (1, -1) if self.standard.sharp else (1,)
+            highest = max(trend.drift.times(side).upper(Z_EXCLUDE_GAP) for side in sides)
+            return (
+                highest >= trend.gap or trend.drift.error > PRECISION_TO_AGREE * self.standard.gap
+            )
+        if trend.reading is Reading.UNCLEAR:
+            return trend.drift.error > PRECISION_TO_CLIMB * trend.gap
+        return False
+
+    def _can_afford_more(self) -> bool:
+        allowance = max(1, (0.1 / self.standard.gap) ** 2)
+        most = min(MOST_ROWS / self.experiment.rows(self.height), MOST_REPLICATIONS)
+        return 2 * self._replications <= most * allowance
+
+
+def _withheld(finding: Finding, reason: str, remedy: str) -> Finding:
+    advice = f"{remedy} would settle it"
+    return replace(finding, outcome="inconclusive", reason=reason, advice=advice, resolution=None)

@@ -1,0 +1,85 @@
+"""The errors at one sample size, summarised as risk, bias and spread."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ratecheck.modelling.numeric import Array
+from ratecheck.simulation.errors import Errors, magnitudes
+from ratecheck.verdicts.losses import Loss, mean
+from ratecheck.verdicts.measurements import Measured, combine
+
+_NOTHING = Measured(0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Rung:
+    """Figures at one n. `risk`, `bias` and `spread` are in units of `rate`, the claim there.
+
+    They rest on the `usable` replications, those that did not fail. `variation` is the
+    coefficient of variation of |error|. `errors` keeps each replication's signed error (for a
+    curve, its norm), NaN where it failed.
+    """
+
+    n: float
+    scale: float
+    rate: float
+    replications: int
+    failures: dict[str, int]
+    usable: int
+    risk: Measured = _NOTHING
+    bias: Measured = _NOTHING
+    spread: Measured = _NOTHING
+    variation: float = 0.0
+    errors: Array | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def bias_share(self) -> Measured:
+        """The squared bias as a share of the squares of bias and spread."""
+        total = math.hypot(self.bias.value, self.spread.value)
+        if not total:
+            return _NOTHING
+        bias, spread = self.bias.times(1 / total), self.spread.times(1 / total)
+        gradient = 2 * bias.value * spread.value**2, -2 * bias.value**2 * spread.value
+        return combine(gradient, [bias, spread])._replace(value=bias.value**2)
+
+
+def summarise(errors: Errors, loss: Loss) -> Rung:
+    """Return the rung for these errors. Its risk is 0 if they are too small to be real."""
+    sizes = magnitudes(errors.values, errors.norm)
+    finite = np.isfinite(sizes)
+    raw = errors.values if errors.values.ndim == 1 else sizes
+    values, sizes = errors.values[finite], sizes[finite]
+    head = errors.n, errors.scale, errors.rate, len(finite), dict(errors.failures), len(sizes)
+    unit = float(sizes.max(initial=0))  # working in it keeps squares from overflowing
+    if len(sizes) < 2 or unit == 0:
+        return Rung(*head, errors=raw)
+    values, sizes, to_rate = values / unit, sizes / unit, min(unit / errors.rate, 1e300)
+    risk = loss.size(sizes)
+    if risk.value * unit <= errors.truth_accuracy:
+        return Rung(*head, errors=raw)
+    if values.ndim == 1:
+        bias = loss.centre(values)
+        deviations = values - bias.value
+    else:
+        bias = loss.centre(_along_the_bias(values, errors.norm))
+        deviations = values - values.mean(axis=0)
+    spread = loss.size(magnitudes(deviations, errors.norm) * math.sqrt(1 + 1 / (len(sizes) - 1)))
+    average = mean(sizes)
+    variation = average.error * math.sqrt(len(sizes)) / average.value
+    return Rung(
+        *head, risk.times(to_rate), bias.times(to_rate), spread.times(to_rate), variation, raw
+    )
+
+
+def _along_the_bias(curves: Array, norm: str) -> Array:
+    """Return how far each error curve goes in the direction of the mean of the others.
+
+    The mean of these is the size of the bias, which noise does not inflate.
+    """
+    others = curves.sum(axis=0) - curves
+    if norm == "sup":
+        peaks = np.arange(len(curves)), np.abs(others).argmax(axis=1)
+        return curves[peaks] * np.sign(others[peaks])
+    return np.mean(curves * others, axis=1) / np.maximum(magnitudes(others, norm), 1e-300)

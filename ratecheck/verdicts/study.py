@@ -1,0 +1,82 @@
+"""The procedure on several models: screen them all, then pursue the most suspicious first.
+
+One confirmed refutation refutes the claim. A vote would pass a defect that shows on one kind of
+model only.
+"""
+
+from collections.abc import Sequence
+
+from ratecheck.simulation.ladders import FIRST_HEIGHT
+from ratecheck.verdicts.findings import Finding, Outcome
+from ratecheck.verdicts.inquiry import Inquiry
+from ratecheck.verdicts.trends import Z_STILL_RISING, Reading
+
+# The share of models that may stay unsettled in a pass, provided that none of them looks broken.
+# Some sound estimators near their limit too slowly on some models for any affordable n.
+UNSETTLED_SHARE = 0.25
+
+
+def pursue(inquiries: Sequence[Inquiry]) -> None:
+    """Advance the inquiries until the outcome of the whole check is known."""
+    for inquiry in inquiries:
+        while (
+            not inquiry.is_settled and inquiry.height == FIRST_HEIGHT and not inquiry.is_confirming
+        ):
+            inquiry.step()
+    suspects = sorted((i for i in inquiries if not i.is_settled), key=_suspicion, reverse=True)
+    unsettled = 0
+    for inquiry in suspects:
+        inquiry.settle()
+        unsettled += inquiry.trend.reading is not Reading.FLAT
+        if inquiry.is_refuted or unsettled > len(inquiries) / 2:
+            return
+    measured = [i for i in inquiries if i.trend.reading is Reading.FLAT and i.trend.top]
+    if measured:
+        keenest = min(measured, key=_last_risk)
+        keenest.spot_check()
+        keenest.settle()
+
+
+def conclude(inquiries: Sequence[Inquiry]) -> tuple[Outcome, list[tuple[Inquiry, Finding]]]:
+    """Return the outcome, and the findings with the one that best explains it first."""
+    found = [(inquiry, inquiry.finding()) for inquiry in inquiries if inquiry.trend.all_rungs]
+    found.sort(key=lambda pair: _suspicion(pair[0]), reverse=True)
+    open_ones = [pair for pair in found if pair[1].outcome == "inconclusive"]
+    outcome: Outcome = "inconclusive"
+    if any(inquiry.is_refuted for inquiry in inquiries):
+        outcome = "refuted"
+    elif len(found) == len(inquiries) and len(open_ones) <= UNSETTLED_SHARE * len(found):
+        outcome = "agrees" if all(_looks_sound(*pair) for pair in open_ones) else outcome
+    found.sort(
+        key=lambda pair: (
+            pair[1].outcome != outcome,
+            not pair[1].failures,
+            not pair[0].is_settled,
+            outcome == "inconclusive" and _looks_sound(*pair),
+        )
+    )
+    return outcome, found
+
+
+def _looks_sound(inquiry: Inquiry, finding: Finding) -> bool:
+    trend = inquiry.trend
+    if finding.failures or not inquiry.is_settled:
+        return False
+    if trend.reading is Reading.UNCLEAR:
+        return trend.drift.value < 0.75 * trend.gap
+    return trend.reading in (Reading.LEVELLING, Reading.TOO_FEW)
+
+
+def _suspicion(inquiry: Inquiry) -> float:
+    """Return how far the drift surely is from the claim. A clear drift is cheap to confirm."""
+    if len(inquiry.trend.top) < 2:
+        return -1.0
+    drift = inquiry.trend.drift
+    if inquiry.standard.sharp and drift.value < 0:
+        drift = drift.times(-1)
+    return drift.lower(Z_STILL_RISING)
+
+
+def _last_risk(inquiry: Inquiry) -> float:
+    last = inquiry.trend.top[-1]
+    return last.risk.value * last.rate

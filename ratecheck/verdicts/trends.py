@@ -1,0 +1,203 @@
+"""Read a ladder of risks: is risk / theory bounded?
+
+The *drift* is the slope of log(risk / theory) on log n: 0 or less for a sound estimator, and the
+gap in the exponent for a broken one. At finite n a sound estimator's ratio can rise too, as it
+approaches its limit from below. But then it bends downwards against log n, while a power of n
+bends upwards. So a rise refutes only if it is steady.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+import numpy as np
+
+from ratecheck.validation import number_between
+from ratecheck.verdicts.losses import Loss
+from ratecheck.verdicts.measurements import Measured, combine, slope_weights
+from ratecheck.verdicts.rungs import Rung
+
+GAP = 0.1  # in the exponent, that a check resolves by default; half of it costs four times as much
+# Each z is a number of standard errors. A larger one means fewer wrong verdicts of its kind,
+# and more replications.
+Z_EXCLUDE_GAP = 3.0  # to agree, the drift must be this far below the gap
+Z_RISE = 4.5  # to refute, it must be this far above 0 over some span that ends at the top
+Z_STILL_RISING = 1.5  # and this far above half the gap at the top
+Z_BEND = 2.0  # a bend or a dent this clear withholds a refutation
+Z_GROWTH = 2.5  # growth this clear, of the bias or in the last step, withholds agreement
+TOP_SPAN = 16  # the top of a ladder, as a ratio of sizes: wider is more precise but more dated
+DENT = 0.1  # share by which the rounding of k or of bins may push a rung off a smooth rise
+HEAVY_TAILS = 2.5  # variation of |error| (0.76 if Gaussian) beyond which its mean is not trusted
+LEAST_REPLICATIONS = 24  # at the top in all; with fewer, standard errors are guesses
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What is asked: the `gap` in the exponent to resolve, under which loss, and on which sides."""
+
+    gap: float
+    sharp: bool
+    loss: Loss
+
+    @staticmethod
+    def read(gap: float, sharp: bool, loss: str | float) -> "Standard":
+        return Standard(number_between("gap", gap, 0.01, 1), bool(sharp), Loss.read(loss))
+
+
+class Reading(Enum):
+    FLAT = "flat"
+    TOO_SLOW = "too slow"
+    TOO_FAST = "too fast"
+    LEVELLING = "levelling"  # off the claim, but bending towards it or jumping about
+    TURNING = "turning"  # flat so far, but the bias or the last step is growing
+    HEAVY_TAILED = "heavy-tailed"
+    UNCLEAR = "unclear"
+    EXACT = "exact"  # no error that the truth is accurate enough to show
+    TOO_FEW = "too few"
+
+
+class Trend:
+    """The reading of rungs that are in order of size."""
+
+    def __init__(self, rungs: Sequence[Rung], standard: Standard) -> None:
+        self.all_rungs, self.standard = tuple(rungs), standard
+        measured = [rung for rung in rungs if rung.usable >= standard.loss.least_replications]
+        last_exact = max((i for i, rung in enumerate(measured) if not rung.risk.value), default=-1)
+        self.is_exact = bool(measured) and last_exact == len(measured) - 1
+        self.rungs = measured[last_exact + 1 :]
+        self.top = self._last(TOP_SPAN, least=3)
+
+    @cached_property
+    def reading(self) -> Reading:
+        if self.is_exact:
+            return Reading.EXACT if self.standard.sharp else Reading.FLAT
+        if len(self.top) < 3 or sum(rung.usable for rung in self.top) < LEAST_REPLICATIONS:
+            return Reading.TOO_FEW
+        signs = (1, -1) if self.standard.sharp else (1,)
+        for sign in signs:
+            if self._departs(sign):
+                if self.is_heavy_tailed:
+                    return Reading.HEAVY_TAILED
+                if not (self._rises_steadily() if sign > 0 else self._falls_steadily()):
+                    return Reading.LEVELLING
+                return Reading.TOO_SLOW if sign > 0 else Reading.TOO_FAST
+        if all(self._excludes_gap(sign) for sign in signs):
+            return Reading.TURNING if self._is_turning() else Reading.FLAT
+        return Reading.UNCLEAR
+
+    @cached_property
+    def drift(self) -> Measured:
+        """The drift at the top of the ladder."""
+        return drift(self.top)
+
+    @cached_property
+    def gap(self) -> float:
+        """The gap that a pass excludes. For a slow rate it is less, lest a constant error pass."""
+        first, last = self.top[0], self.top[-1]
+        fall = math.log(first.rate / last.rate) / math.log(last.scale / first.scale)
+        return min(self.standard.gap, max(0.75 * fall, 0.01)) if fall > 0 else self.standard.gap
+
+    @property
+    def resolution(self) -> float:
+        """The smallest gap that errors as variable as these would show 19 times in 20."""
+        return min(self.gap, self.gap / 2 + self.drift.upper(1.645) - self.drift.value)
+
+    @property
+    def is_heavy_tailed(self) -> bool:
+        has_moments = self.standard.loss.level is None
+        return has_moments and any(rung.variation > HEAVY_TAILS for rung in self.top)
+
+    @cached_property
+    def fault(self) -> str:
+        """Which of "bias" and "spread" has risen more at the top, in units of theory."""
+        first, last = self.top[0], self.top[-1]
+        bias, spread = (
+            abs(last.bias.value) - abs(first.bias.value),
+            last.spread.value - first.spread.value,
+        )
+        return "bias" if bias > spread else "spread"
+
+    def _last(self, span: float, least: int) -> list[Rung]:
+        """Return the fewest top rungs that cover this ratio of sizes, give or take rounding."""
+        for start in range(len(self.rungs) - least, 0, -1):
+            if self.rungs[-1].scale >= 0.9 * span * self.rungs[start].scale:
+                return self.rungs[start:]
+        return self.rungs
+
+    @cached_property
+    def _longer_drifts(self) -> list[Measured]:
+        lower = range(len(self.rungs) - len(self.top))
+        return [self.drift, *(drift(self.rungs[start:]) for start in lower)]
+
+    def _excludes_gap(self, sign: int) -> bool:
+        return sign * self.drift.value < self.gap / 2 and any(
+            longer.times(sign).upper(Z_EXCLUDE_GAP) < self.gap for longer in self._longer_drifts
+        )
+
+    def _departs(self, sign: int) -> bool:
+        return self.drift.times(sign).lower(Z_STILL_RISING) > self.standard.gap / 2 and any(
+            longer.times(sign).lower(Z_RISE) > 0 for longer in self._longer_drifts
+        )
+
+    def _rises_steadily(self) -> bool:
+        """A bias that changes sign shows its bend only with its sign, so that is kept."""
+        at_fault = self._signed_bias if self.fault == "bias" else lambda rung: rung.spread
+        return not (self._falters(lambda rung: rung.risk) or self._bends(at_fault))
+
+    def _falls_steadily(self) -> bool:
+        """A bias that keeps the claimed rate under faster noise would make the claim sharp."""
+        first, last = self.top[0], self.top[-1]
+        step = (last.scale / first.scale) ** (self.standard.gap / 2)
+        spread_falls = last.spread.value * step <= first.spread.value
+        bias_stays = _size(last.bias).lower(Z_GROWTH) > 0 and (
+            abs(last.bias.value) * step > abs(first.bias.value)
+        )
+        return spread_falls and not (bias_stays or self._falters(lambda r: r.risk.reciprocal()))
+
+    def _is_turning(self) -> bool:
+        if turns_up(self._last(4, least=2)[0], self.top[-1], self.gap, of="risk"):
+            return True
+        grows = turns_up(self.top[0], self.top[-1], self.gap, of="bias")
+        return grows and not self._bends(self._signed_bias)
+
+    def _signed_bias(self, rung: Rung) -> Measured:
+        return rung.bias.times(math.copysign(1, self.top[-1].bias.value))
+
+    def _bends(self, figure: Callable[[Rung], Measured]) -> bool:
+        """Whether a parabola in log n, through the top and a step more, opens downwards."""
+        rungs = self._last(4 * TOP_SPAN, least=4)
+        x = np.log([rung.scale / rungs[-1].scale for rung in rungs])
+        figures = [figure(rung) for rung in rungs]
+        precision = np.sqrt([rung.usable for rung in rungs])
+        weights = np.linalg.pinv(np.vander(x, 3) * precision[:, None])[0] * precision
+        return combine(weights.tolist(), figures).upper(Z_BEND) < 0
+
+    def _falters(self, figure: Callable[[Rung], Measured]) -> bool:
+        """Whether the figure bends down, or some rung stands well above its neighbours' chord."""
+        rungs = self._last(TOP_SPAN**2, least=5)
+        z = Z_BEND + math.log10(max(1, len(rungs) - 4))  # a table may have many sizes
+        for before, middle, after in zip(rungs, rungs[1:], rungs[2:], strict=False):
+            share = math.log(middle.scale / before.scale) / math.log(after.scale / before.scale)
+            weights = [share - 1, 1 - DENT, -share]
+            if combine(weights, [figure(r) for r in (before, middle, after)]).lower(z) > 0:
+                return True
+        return self._bends(figure)
+
+
+def drift(rungs: Sequence[Rung]) -> Measured:
+    """Return the slope of log(risk / theory) on the ladder's scale."""
+    weights = slope_weights([math.log(r.scale) for r in rungs], [r.usable for r in rungs])
+    return combine(weights, [rung.risk.log() for rung in rungs])
+
+
+def turns_up(lower: Rung, higher: Rung, gap: float, *, of: str) -> bool:
+    """Whether "risk" or "bias", in units of theory, clearly grows by more than half the gap."""
+    allowance = (higher.scale / lower.scale) ** (gap / 2)
+    figures = [_size(getattr(rung, of)) for rung in (lower, higher)]
+    return combine([-allowance, 1], figures).lower(Z_GROWTH) > 0
+
+
+def _size(figure: Measured) -> Measured:
+    return figure._replace(value=abs(figure.value))
