@@ -5,6 +5,12 @@ from theory.crossings import Balance
 from theory.errors import CannotDerive, FormulaError
 from theory.formulas import as_number, parse
 from theory.functionals import FunctionalRate, functional_rate
+from theory.improved import (
+    ImprovedRate,
+    improved_rate,
+    limiting_variance,
+    shared_neighbour_count,
+)
 from theory.neighbours import in_degree_bound, mutual_neighbour_share
 from theory.numerics.logarithms import log_density
 from theory.pointwise import PointwiseRate, pointwise_rate
@@ -27,14 +33,17 @@ __all__ = [
     "Derivation",
     "FormulaError",
     "FunctionalRate",
+    "ImprovedRate",
     "PointwiseRate",
     "Target",
     "as_number",
     "balance",
     "exact_mse_constant",
     "functional_rate",
+    "improved_rate",
     "in_degree_bound",
     "limit_matrix",
+    "limiting_variance",
     "log_density",
     "lower_risk_constant",
     "mutual_neighbour_share",
@@ -42,6 +51,7 @@ __all__ = [
     "parse",
     "pointwise_rate",
     "read_target",
+    "shared_neighbour_count",
     "show",
     "smallest_eigenvalue",
     "symbol",

@@ -7,6 +7,7 @@ error enters only at third order, and for g(m) = m² not at all.
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +18,7 @@ from estimators.functionals.intervals import Estimate, summarise
 from estimators.functionals.residuals import Residuals
 
 FEWEST_IN_PILOT = 8  # A noisier pilot makes the third-order error show in small samples.
+MOST_OUTSIDE = 0.02  # Up to this share of pilots outside the domain of g is put down to noise.
 
 # A jump of g misplaces at most the rows within a step of it, whose mean misfit is twice the jump.
 BIAS_PER_MISFIT = 0.25
@@ -43,16 +45,20 @@ def estimate_functional(X: ArrayLike, y: ArrayLike, g: Callable[[Floats], ArrayL
     pilot = residuals.pilot(k)
     parabolas = expand(g, pilot, _step(residuals, pilot, k))
     t = (y - parabolas.centre) / parabolas.step
-    return summarise(
+    estimate = summarise(
         residuals,
         own=parabolas.level + t * (parabolas.slope + t * parabolas.curvature),
         weights=-parabolas.curvature * (residuals.unit / parabolas.step) ** 2,
         doubts={
             "g is not smooth at the scale to which m is known": BIAS_PER_MISFIT
             * parabolas.misfit.mean(),
-            "m comes near the edge of the domain of g, or leaves it": parabolas.moved.mean(),
+            "m comes near the edge of the domain of g": parabolas.moved.mean(),
         },
     )
+    if parabolas.outside > MOST_OUTSIDE:
+        caveat = f"m seems to leave the domain of g at {parabolas.outside:.0%} of the rows"
+        return replace(estimate, caveats=(*estimate.caveats, caveat))
+    return estimate
 
 
 def estimate_second_moment(X: ArrayLike, y: ArrayLike) -> Estimate:
@@ -75,9 +81,9 @@ def estimate_noise_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
     --------
     >>> rng = np.random.default_rng(0)
     >>> X = rng.random((5000, 3))
-    >>> y = np.sin(6 * X[:, 0]) + 0.5 * rng.normal(size=5000)
+    >>> y = 5 * np.sin(6 * X[:, 0]) + rng.normal(size=5000)
     >>> round(estimate_noise_variance(X, y).value, 1)
-    0.2
+    1.0
     """
     residuals = Residuals(*as_sample(X, y))
     return summarise(residuals, 0.0, np.square(residuals.unit), limits=(0, math.inf))

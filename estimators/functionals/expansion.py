@@ -28,14 +28,17 @@ class Parabolas(NamedTuple):
     curvature: Floats
     misfit: Floats  # The size of the fourth difference: tiny if g is smooth, 1 to 3 by a unit jump.
     moved: Floats  # How much g changes over the distance that the centre had to retreat.
+    outside: float  # The share of the pilots at which g is not finite.
 
 
 def expand(g: Callable[[Floats], ArrayLike], pilot: Floats, step: float) -> Parabolas:
     """Fit the parabolas. Where g is not finite at a node, retreat towards the other pilots."""
     centre, steps = pilot.copy(), np.full(len(pilot), step)
     values = _at_nodes(g, centre, steps)
-    if not np.isfinite(values).all():
-        _retreat(g, centre, steps, values)
+    finite = np.isfinite(values)
+    inside = pilot[finite[len(NODES) // 2]]
+    if not finite.all():
+        _retreat(g, centre, steps, values, inside)
     low, lower_half, level, upper_half, high = values
     slope = (high - low) / 2
     return Parabolas(
@@ -46,6 +49,7 @@ def expand(g: Callable[[Floats], ArrayLike], pilot: Floats, step: float) -> Para
         curvature=(high - level) - slope,
         misfit=np.abs(low + high - 4 * (lower_half + upper_half) + 6 * level),
         moved=np.abs(slope * (centre - pilot) / steps),
+        outside=1 - len(inside) / len(pilot),
     )
 
 
@@ -56,10 +60,10 @@ def _at_nodes(g: Callable[[Floats], ArrayLike], centre: Floats, steps: Floats) -
 
 
 def _retreat(
-    g: Callable[[Floats], ArrayLike], centre: Floats, steps: Floats, values: Floats
+    g: Callable[[Floats], ArrayLike], centre: Floats, steps: Floats, values: Floats, inside: Floats
 ) -> None:
     """Move centres inwards and shorten their steps, in place, until g is finite at all nodes."""
-    inside = np.sort(centre[np.isfinite(values[len(NODES) // 2])])
+    inside = np.sort(inside)
     pending = np.flatnonzero(~np.isfinite(values).all(axis=0))
     for _ in range(MOST_RETREATS if len(inside) else 0):
         gap = inside[len(inside) // 2] - centre[pending]

@@ -11,9 +11,9 @@ from estimators.functionals.residuals import Residuals
 
 QUANTILE = NormalDist().inv_cdf(0.975)
 
-# The bias left after extrapolation is taken to be this share of what was removed, plus a share
-# that grows with the roughness of m. Both are set from noise-free sines, cusps and bowls.
-LEFT_OVER, LEFT_OVER_IF_ROUGH = 0.1, 1.5
+# The bias that extrapolation leaves, as a share of what it removed: this much on a well-resolved
+# m, and this multiple of the roughness on others. Set from noise-free sines, cusps and bowls.
+LEFT_OVER, LEFT_OVER_IF_ROUGH = 0.25, 2.0
 NOTABLE_BIAS = 0.5  # In standard errors. Ignoring this much would cut coverage to 92%.
 TOO_SPARSE = 1 / 3  # Past this sparsity, even one period of a sine can pass for noise.
 FEWEST_ROWS = 50  # Below this, the standard error is itself too rough.
@@ -110,4 +110,4 @@ def _left_over(residuals: Residuals, weights: Floats | float) -> float:
     """Estimate the bias that extrapolation left, from the part of its step that is not chance."""
     removed = weights * residuals.corrections
     beyond_chance = max(abs(removed.sum()) - 2 * math.sqrt(removed @ removed), 0) / len(removed)
-    return (LEFT_OVER + LEFT_OVER_IF_ROUGH * residuals.roughness) * beyond_chance
+    return max(LEFT_OVER, LEFT_OVER_IF_ROUGH * residuals.roughness) * beyond_chance
