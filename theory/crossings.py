@@ -7,6 +7,7 @@ attained. The optimum is then put back into every term, as a check.
 
 import functools
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from theory.algebra import constants
 from theory.algebra.calculus import Root, invert
 from theory.algebra.expansion import N_GROWS, Expansion, leading_term
 from theory.algebra.facts import Facts, TooHard
-from theory.algebra.monomials import ONE, Monomial, Term, X, growth, index, largest
+from theory.algebra.monomials import ONE, Monomial, Term, X, growth, index, known_growth, largest
 from theory.algebra.series import Algebra, Imprecise, Series, refine
 from theory.bounds import BoundTerm, split_bound
 from theory.errors import CannotDerive
@@ -80,14 +81,14 @@ class Search:
                 if (self.tuning, direction) == (k, -1):
                     break  # a number of neighbours cannot fall below 1
                 self.refuse_unbounded(direction)
-            if falling and growth(self.top(falling) / self.top(rising), self.facts) > 0:
+            if any(self.starts_above(term, rising) for term in falling):
                 return self.cross(orders, rising, falling, direction)
         if len(refusals) == 2:
             raise refusals[0]
         if not any(term.in_x.powers for term in orders):
             self.refuse_unbounded(1)
         self.steps.append(Step("Nothing is gained by letting {} change with n.", self.tuning))
-        rate = self.top(orders)
+        rate = largest((term.in_n for term in orders), self.facts)
         if not refine(lambda algebra: self.check(algebra, Series.of(1), rate), self.facts):
             raise CannotDerive(f"the bound has no optimum as {self.tuning} tends to 0 or infinity")
         return self.report(sp.S.One, rate, None)
@@ -107,8 +108,8 @@ class Search:
             f"a function of n times a function of {self.tuning}"
         )
 
-    def top(self, terms: list[_Order]) -> Monomial:
-        return largest((term.in_n for term in terms), self.facts)
+    def starts_above(self, term: _Order, others: list[_Order]) -> bool:
+        return all(growth(term.in_n / other.in_n, self.facts) > 0 for other in others)
 
     def order(self, term: BoundTerm, direction: int) -> _Order:
         try:
@@ -131,7 +132,7 @@ class Search:
         crossings = [
             _Crossing(up, down, refine(functools.partial(_height, up, down), facts))
             for up, down in itertools.product(rising, falling)
-            if growth(down.in_n / up.in_n, facts) > 0
+            if self.starts_above(down, [up])
         ]
         height = largest((crossing.height for crossing in crossings), facts)
         level = [term for term in orders if term not in rising + falling]
@@ -161,7 +162,9 @@ class Search:
             if not is_plain:  # in an exponent, the constant and the next terms matter too
                 x = Series(root.value(X).terms)
             optimum = algebra.power(x, sp.Integer(direction))
-            if not (sizes := self.check(algebra, optimum, rate)):
+            # The only highest crossing attains the rate, so it needs no cases to show that.
+            compare = known_growth if is_plain and len(crossings) == 1 else growth
+            if not (sizes := self.check(algebra, optimum, rate, compare)):
                 continue
             sentence = "The optimum is where {} is of the order of {}."
             self.steps.append(Step(sentence, rising.formula, falling.formula))
@@ -172,7 +175,9 @@ class Search:
             return self.report(optimum.at(n), rate, factors)
         raise Imprecise("the optimum was not found precisely enough to attain the rate")
 
-    def check(self, algebra: Algebra, optimum: Series, rate: Monomial) -> dict[sp.Expr, Term]:
+    def check(
+        self, algebra: Algebra, optimum: Series, rate: Monomial, compare: Callable = growth
+    ) -> dict[sp.Expr, Term]:
         """Return the size of each term at the optimum, or nothing if `rate` is not attained."""
         facts = self.facts
         expansion = Expansion(algebra, {**N_GROWS, self.tuning: optimum})
@@ -186,8 +191,7 @@ class Search:
                     raise CannotDerive(self.inseparable(term))
             elif expansion.leading(term.in_n * term.in_tuning).monomial != size.monomial:
                 raise CannotDerive(self.inseparable(term))
-        attained = largest((size.monomial for size in sizes.values()), facts)
-        return {} if growth(attained / rate, facts) else sizes
+        return {} if any(compare(x.monomial / rate, facts) == 1 for x in sizes.values()) else sizes
 
     def report(
         self, optimum: sp.Expr, rate: Monomial, factors: tuple[sp.Expr, sp.Expr] | None

@@ -82,7 +82,7 @@ def parse(formula: Formula, *, variables: Iterable[str] | None = None) -> sp.Bas
     >>> parse("r * h^0.73")
     h**(73/100)*r
     >>> parse("|m| * (m > 0)", variables=["m"])
-    Abs(m)*Piecewise((1, m > 0), (0, True))
+    Piecewise((1, m > 0), (0, True))*Abs(m)
     """
     if isinstance(formula, sp.Basic):
         expression = _adopt(formula)

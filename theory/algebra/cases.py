@@ -15,7 +15,7 @@ from theory.formulas import Formula, parse
 Answer = TypeVar("Answer")
 Assumptions = Formula | Iterable[Formula] | None
 
-COST_OF_A_CASE = 200
+COST_OF_A_CASE = 400
 
 _SEPARATOR = re.compile(r"[,;](?![^()]*\))")
 

@@ -12,7 +12,7 @@ from theory.errors import CannotDerive
 
 # A derivation gives up after this many steps, each about one comparison of two monomials.
 # The count does not depend on the machine, so neither does the answer.
-MAX_EFFORT = 150_000
+MAX_EFFORT = 120_000
 COST_OF_A_PROOF = 10  # for each inequality that takes part
 
 SIGNS = {">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}}
@@ -67,11 +67,15 @@ class Facts:
         signs = set(signs)
         numerator, denominator = normal(self.apply(expression)).as_numer_denom()
         if signs == {-1, 1}:
-            return replace(self, nonzero=(*self.nonzero, numerator))
-        if signs == {0}:
-            return self if numerator == 0 else self._eliminate(numerator)
-        product = sum(signs) * numerator * (self.known_sign(denominator) or denominator)
-        return replace(self, inequalities=(*self.inequalities, (product, 0 not in signs)))
+            narrowed = replace(self, nonzero=(*self.nonzero, numerator))
+        elif signs == {0}:
+            narrowed = self if numerator == 0 else self._eliminate(numerator)
+        else:
+            factors = [*sp.Mul.make_args(numerator), *sp.Mul.make_args(denominator)]
+            product = sum(signs) * sp.Mul(*(self.known_sign(x) or x for x in factors))
+            narrowed = replace(self, inequalities=(*self.inequalities, (product, 0 not in signs)))
+        narrowed._signs.update((x, s) for x, s in self._signs.items() if s in ([1], [-1]))
+        return narrowed
 
     def _eliminate(self, zero: sp.Expr) -> "Facts":
         for name in sorted(zero.free_symbols, key=lambda x: (bool(x.is_positive), x.name)):
@@ -151,11 +155,12 @@ class Facts:
         if constant.is_positive or constant.is_negative:
             return [1 if constant.is_positive else -1]
         constant = constant.xreplace({x: sp.Rational(x) for x in constant.atoms(sp.Float)})
+        for sign in (1, -1):
+            if self._excludes((-sign * constant, False)):
+                return [sign]
         signs = [sign for sign in (-1, 1) if not self._excludes((sign * constant, True))]
-        declared = any(normal(x / constant).is_number for x in self.nonzero)
-        if not (declared or self._excludes((constant, False), (-constant, False))):
-            signs.append(0)
-        return sorted(signs)
+        is_nonzero = any(normal(x / constant).is_number for x in self.nonzero)
+        return signs if is_nonzero and signs else sorted([*signs, 0])
 
     def _excludes(self, *extra: Inequality) -> bool:
         system = [*self.inequalities, *extra]

@@ -6,8 +6,7 @@ Anything that is not a sum, a product or a whole power counts as one more variab
 import functools
 import itertools
 import math
-from collections.abc import Sequence
-from fractions import Fraction
+from typing import Any
 
 import sympy as sp
 
@@ -95,33 +94,43 @@ def conflict(inequalities: tuple[Inequality, ...]) -> bool:
     """
     unknowns = list(dict.fromkeys(v for p, _ in inequalities for v in variables(p)))
     masks = {v: _mask(i) for i, v in enumerate(unknowns)}
-    ring, *generators = sp.ring(list(masks.values()) or [_mask(0)], sp.QQ)
-    rows = [(ring(p.xreplace(masks)), strict) for p, strict in inequalities]
+    ring = _ring(max(len(masks), 1))
+    rows = [(_in_ring(p.xreplace(masks), ring.ngens), strict) for p, strict in inequalities]
     degrees = [max(map(sum, p), default=0) for p, _ in rows]
     if max(degrees) > 1:
         pairs = itertools.combinations_with_replacement(zip(rows, degrees, strict=True), 2)
         rows += [(p * q, a and b) for ((p, a), i), ((q, b), j) in pairs if i + j <= max(degrees)]
-        rows += [(x**2, False) for x in generators]
+        rows += [(x**2, False) for x in ring.gens]
     rows.append((ring.one, True))
     monomials = dict.fromkeys(monomial for p, _ in rows for monomial in p)
-    cancel = [[_fraction(p.get(monomial, 0)) for p, _ in rows] for monomial in monomials]
-    return _can_weight(cancel, [Fraction(strict) for _, strict in rows])
+    cancel = [[int(p.get(monomial, 0)) for p, _ in rows] for monomial in monomials]
+    return _can_weight(cancel, [int(strict) for _, strict in rows])
 
 
-def _fraction(value: Fraction | int) -> Fraction:
-    return Fraction(int(value.numerator), int(value.denominator))
+@functools.cache
+def _ring(size: int) -> Any:
+    return sp.ring([_mask(i) for i in range(size)], sp.QQ)[0]
 
 
-def _can_weight(equations: list[list[Fraction]], goal: Sequence[Fraction]) -> bool:
+@functools.lru_cache(maxsize=8192)
+def _in_ring(polynomial: sp.Expr, size: int) -> Any:
+    """Return a positive multiple of the polynomial that has whole coefficients."""
+    return _ring(size)(polynomial).clear_denoms()[1]
+
+
+def _can_weight(equations: list[list[int]], goal: list[int]) -> bool:
     """Is there w >= 0 with equations·w = 0 and goal·w > 0? The simplex method, Bland's rule."""
-    rows = [*equations, list(goal)]
+    rows = [*equations, goal]
 
     def pivot(row: int, column: int) -> None:
-        rows[row] = [x / rows[row][column] for x in rows[row]]
+        if rows[row][column] < 0:
+            rows[row] = [-x for x in rows[row]]
+        scale = rows[row][column]
         for other, values in enumerate(rows):
             if other != row and (factor := values[column]):
-                pairs = zip(values, rows[row], strict=True)
-                rows[other] = [x - factor * y if y else x for x, y in pairs]
+                values = [scale * x - factor * y for x, y in zip(values, rows[row], strict=True)]
+                common = math.gcd(*values) or 1
+                rows[other] = [x // common for x in values]
 
     basis = {}
     for row in range(len(equations)):
