@@ -1,6 +1,6 @@
 """Formulas as vectorised functions.
 
-Sums, products and powers are evaluated straight from the expression tree. Against `lambdify`
+The common operations are evaluated straight from the expression tree. Against `lambdify`
 that saves milliseconds a model, and lets whole and half powers avoid numpy's slow `power`.
 """
 
@@ -18,12 +18,20 @@ import theory
 Array = NDArray[np.float64]
 Evaluator = Callable[[Sequence[Array]], Any]
 
-_ELEMENTWISE = {sp.Abs: np.abs, sp.sign: np.sign, sp.sin: np.sin, sp.exp: np.exp, sp.log: np.log}
+_ELEMENTWISE = {sp.Abs: np.abs} | {
+    getattr(sp, name): getattr(np, name) for name in ("sign", "sin", "cos", "exp", "log", "floor")
+}
 _FOLDED: dict[type, Any] = {
     sp.Add: np.add,
     sp.Mul: np.multiply,
     sp.Max: np.maximum,
     sp.Min: np.minimum,
+    sp.And: np.logical_and,
+    sp.Or: np.logical_or,
+    sp.StrictGreaterThan: np.greater,
+    sp.StrictLessThan: np.less,
+    sp.GreaterThan: np.greater_equal,
+    sp.LessThan: np.less_equal,
 }
 _LARGEST_UNROLLED_POWER = 8
 
@@ -89,11 +97,12 @@ def _evaluator(node: sp.Basic, arguments: Mapping[str, int]) -> Evaluator:
         return lambda values: apply(inner(values))
     if node.is_Pow:
         return _power(node, arguments)
+    if node.is_Piecewise and len(node.args) == 2 and node.args[1].cond == sp.true:
+        parts = [_evaluator(part, arguments) for part in (*node.args[0][::-1], node.args[1].expr)]
+        return lambda values: np.where(*(part(values) for part in parts))
     symbols = list(node.free_symbols)
     general = sp.lambdify(symbols, node, ["scipy", "numpy"])
-    return lambda values: np.asarray(
-        general(*(values[arguments[symbol.name]] for symbol in symbols)), dtype=float
-    )
+    return lambda values: general(*(values[arguments[symbol.name]] for symbol in symbols)) + 0.0
 
 
 def _power(node: sp.Pow, arguments: Mapping[str, int]) -> Evaluator:

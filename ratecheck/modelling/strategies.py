@@ -11,6 +11,7 @@ from ratecheck.modelling.model import Model
 from ratecheck.modelling.shapes import FEATURES, ROUGH_FEATURES, Term
 
 # Each list starts with its simplest value, towards which Hypothesis shrinks.
+_FEATURES = st.sampled_from(FEATURES)
 _LEVELS = st.sampled_from([0, 1, -1, 0.5, 3])
 _HEIGHTS = st.sampled_from([2, -2, 3, -3, 4])
 _TILTS = st.sampled_from([1, -1, 1.5, -1.5, 0.75])
@@ -71,16 +72,16 @@ def _models(draw: st.DrawFn, options: dict[str, Any]) -> Model:
     if frame.nu is None and frame.x0 is None:
         drawn["x0"] = draw(_KNOTS)
     if frame.nu is None and "design" not in drawn:
-        drawn["design"] = draw(_designs(d))
+        drawn["design"] = _designs(draw, d)
     knots = np.broadcast_to(drawn.get("x0", 0), d)
     names = ["x"] if d == 1 else [f"x{axis + 1}" for axis in range(d)]
     offsets = [shapes.shifted(name, -knot) for name, knot in zip(names, knots, strict=True)]
 
     if omega is None:
-        terms = draw(_terms(offsets, s, gentle=frame.nu is not None))
+        terms = _terms(draw, offsets, s, gentle=frame.nu is not None)
         modulus = f"h^{s:g}".removesuffix("^1")
     else:
-        terms, modulus = draw(_terms_attaining(str(omega), offsets)), str(omega)
+        terms, modulus = _terms_attaining(draw, str(omega), offsets), str(omega)
     constant = sum(term.constant for term in terms)
     return Model(
         shapes.total(draw(_LEVELS), [term.formula for term in terms]),
@@ -90,10 +91,9 @@ def _models(draw: st.DrawFn, options: dict[str, Any]) -> Model:
     )
 
 
-@st.composite
 def _terms(draw: st.DrawFn, offsets: list[str], s: float, *, gentle: bool) -> list[Term]:
     """Draw a feature in one coordinate, a slope in all, and some curvature and interaction."""
-    kind, axis = draw(st.sampled_from(FEATURES)), draw(st.integers(0, len(offsets) - 1))
+    kind, axis = draw(_FEATURES), draw(st.integers(0, len(offsets) - 1))
     # A design around 0 is twice as wide as the cube.
     height = draw(_HEIGHTS) / (2 if gentle else 1)
     terms = [shapes.feature(kind, offsets[axis], s, height)]
@@ -110,7 +110,6 @@ def _terms(draw: st.DrawFn, offsets: list[str], s: float, *, gentle: bool) -> li
     return terms
 
 
-@st.composite
 def _terms_attaining(draw: st.DrawFn, omega: str, offsets: list[str]) -> list[Term]:
     """Draw ±ω(|x - x0|) on either side of x0, held constant where ω may have stopped rising."""
     if len(offsets) > 1:
@@ -120,7 +119,6 @@ def _terms_attaining(draw: st.DrawFn, omega: str, offsets: list[str]) -> list[Te
     return [shapes.rough_feature(kind, offsets[0], modulus, sign)]
 
 
-@st.composite
 def _designs(draw: st.DrawFn, d: int) -> str | tuple[str, ...]:
     densities = [UNIFORM] * d
     if draw(st.integers(0, 3)):

@@ -9,7 +9,7 @@ import sympy as sp
 import theory
 from ratecheck.modelling.numeric import Vectorised, formula_text, function_of
 
-_HUGE_N = sp.Float("1e100000")  # where the slowest term of a rate is the largest
+_HUGE_N = sp.Float(10) ** 100_000  # where the slowest term of a rate is the largest
 
 
 @dataclass(frozen=True)

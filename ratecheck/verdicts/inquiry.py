@@ -19,6 +19,7 @@ FIRST_REPLICATIONS = 8  # on the top rung; enough for a gross defect. Lower rung
 # Standard errors of the drift, as shares of the gap.
 PRECISION_TO_AGREE = 0.37  # even far below the claim, since a small bias needs this many to show
 PRECISION_TO_CLIMB = 0.14  # an unclear reading at this precision is better settled higher up
+Z_AFTER_CLIMBING = 4.0  # to exclude the gap on a later try, lest a defect pass by trying often
 # The most to spend on one rung at a gap of 0.1. A finer gap gets more, by its inverse square.
 MOST_ROWS, MOST_REPLICATIONS = 2**27, 2**12
 SPOT_REPLICATIONS = 16  # enough to see a risk three times too large
@@ -47,6 +48,10 @@ class Inquiry:
         departs = self.trend.reading in _DEPARTURES and not self.obstacle
         return self.is_settled and self.is_confirming and departs
 
+    @property
+    def agrees(self) -> bool:
+        return self.trend.reading is Reading.FLAT and not self._wants_more_replications()
+
     def step(self) -> None:
         try:
             self.trend = Trend(
@@ -60,7 +65,7 @@ class Inquiry:
         departs = reading in _DEPARTURES and self.height >= ladder.decisive
         self.obstacle = obstacle(self.experiment, self.height) if departs else None
         stands = departs and not self.obstacle
-        is_final = reading in (Reading.FLAT, Reading.EXACT) or (stands and self.is_confirming)
+        is_final = self.agrees or reading is Reading.EXACT or (stands and self.is_confirming)
         if self._wants_more_replications() and self._can_afford_more():
             self._replications *= 2
         elif stands and not self.is_confirming:
@@ -99,6 +104,10 @@ class Inquiry:
         finding = describe(self.trend, ladder.scaling.rate_text, self._earlier)
         if not self.is_settled:
             finding = _withheld(finding, "the check was cut short", "running it to the end")
+        elif finding.outcome == "agrees" and not self.agrees:
+            finding = _withheld(
+                finding, "the errors vary too much to exclude a gap", "a larger gap"
+            )
         elif finding.outcome == "refuted" and not self.is_refuted:
             reason = f"{finding.reason}, but {self.obstacle}"
             finding = _withheld(finding, reason, "larger samples, or an easier model,")
@@ -134,11 +143,15 @@ class Inquiry:
             return self._replications < 8 * FIRST_REPLICATIONS
         if trend.reading is Reading.FLAT:
             sides = (1, -1) if self.standard.sharp else (1,)
-            highest = max(trend.drift.times(side).upper(Z_EXCLUDE_GAP) for side in sides)
+            z = Z_EXCLUDE_GAP if self.height == FIRST_HEIGHT else Z_AFTER_CLIMBING
+            highest = max(trend.drift.times(side).upper(z) for side in sides)
             return (
                 highest >= trend.gap or trend.drift.error > PRECISION_TO_AGREE * self.standard.gap
             )
-        if trend.reading is Reading.UNCLEAR:
+        is_last_chance = self.height + 1 == len(self.experiment.ladder.scales)
+        if trend.reading is Reading.UNCLEAR or (
+            trend.reading is Reading.LEVELLING and is_last_chance
+        ):
             return trend.drift.error > PRECISION_TO_CLIMB * trend.gap
         return False
 

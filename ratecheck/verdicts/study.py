@@ -27,10 +27,10 @@ def pursue(inquiries: Sequence[Inquiry]) -> None:
     unsettled = 0
     for inquiry in suspects:
         inquiry.settle()
-        unsettled += inquiry.trend.reading is not Reading.FLAT
+        unsettled += not inquiry.agrees
         if inquiry.is_refuted or unsettled > len(inquiries) / 2:
             return
-    measured = [i for i in inquiries if i.trend.reading is Reading.FLAT and i.trend.top]
+    measured = [i for i in inquiries if i.agrees and i.trend.top]
     if measured:
         keenest = min(measured, key=_last_risk)
         keenest.spot_check()
@@ -62,7 +62,7 @@ def _looks_sound(inquiry: Inquiry, finding: Finding) -> bool:
     trend = inquiry.trend
     if finding.failures or not inquiry.is_settled:
         return False
-    if trend.reading is Reading.UNCLEAR:
+    if trend.reading in (Reading.UNCLEAR, Reading.FLAT):
         return trend.drift.value < 0.75 * trend.gap
     return trend.reading in (Reading.LEVELLING, Reading.TOO_FEW)
 

@@ -28,6 +28,7 @@ Z_STILL_RISING = 1.5  # and this far above half the gap at the top
 Z_BEND = 2.0  # a bend or a dent this clear withholds a refutation
 Z_GROWTH = 2.5  # growth this clear, of the bias or in the last step, withholds agreement
 TOP_SPAN = 16  # the top of a ladder, as a ratio of sizes: wider is more precise but more dated
+SLOWEST_APPROACH = 0.1  # a sound bias is taken to near its limit as n^-0.1 or faster
 DENT = 0.1  # share by which the rounding of k or of bins may push a rung off a smooth rise
 HEAVY_TAILS = 2.5  # variation of |error| (0.76 if Gaussian) beyond which its mean is not trusted
 LEAST_REPLICATIONS = 24  # at the top in all; with fewer, standard errors are guesses
@@ -68,6 +69,7 @@ class Trend:
         self.is_exact = bool(measured) and last_exact == len(measured) - 1
         self.rungs = measured[last_exact + 1 :]
         self.top = self._last(TOP_SPAN, least=3)
+        self._bend_rungs = self._last(4 * TOP_SPAN, least=4)
 
     @cached_property
     def reading(self) -> Reading:
@@ -80,9 +82,7 @@ class Trend:
             if self._departs(sign):
                 if self.is_heavy_tailed:
                     return Reading.HEAVY_TAILED
-                if not (self._rises_steadily() if sign > 0 else self._falls_steadily()):
-                    return Reading.LEVELLING
-                return Reading.TOO_SLOW if sign > 0 else Reading.TOO_FAST
+                return self._read_rise() if sign > 0 else self._read_fall()
         if all(self._excludes_gap(sign) for sign in signs):
             return Reading.TURNING if self._is_turning() else Reading.FLAT
         return Reading.UNCLEAR
@@ -141,12 +141,18 @@ class Trend:
             longer.times(sign).lower(Z_RISE) > 0 for longer in self._longer_drifts
         )
 
-    def _rises_steadily(self) -> bool:
-        """A bias that changes sign shows its bend only with its sign, so that is kept."""
+    def _read_rise(self) -> Reading:
+        """Terms of a bias can cancel for a long time, so its rise must be shown not to bend."""
         at_fault = self._signed_bias if self.fault == "bias" else lambda rung: rung.spread
-        return not (self._falters(lambda rung: rung.risk) or self._bends(at_fault))
+        bends = [_bend(rungs, at_fault) for rungs in (self._bend_rungs, self.rungs)]
+        if self._falters(lambda rung: rung.risk) or bends[0].upper(Z_BEND) < 0:
+            return Reading.LEVELLING
+        slowest = -SLOWEST_APPROACH / 2 * self.drift.value * at_fault(self.top[-1]).value
+        if self.fault == "bias" and all(bend.lower(Z_BEND) < slowest for bend in bends):
+            return Reading.UNCLEAR
+        return Reading.TOO_SLOW
 
-    def _falls_steadily(self) -> bool:
+    def _read_fall(self) -> Reading:
         """A bias that keeps the claimed rate under faster noise would make the claim sharp."""
         first, last = self.top[0], self.top[-1]
         step = (last.scale / first.scale) ** (self.standard.gap / 2)
@@ -154,25 +160,18 @@ class Trend:
         bias_stays = _size(last.bias).lower(Z_GROWTH) > 0 and (
             abs(last.bias.value) * step > abs(first.bias.value)
         )
-        return spread_falls and not (bias_stays or self._falters(lambda r: r.risk.reciprocal()))
+        if bias_stays or not spread_falls or self._falters(lambda rung: rung.risk.reciprocal()):
+            return Reading.LEVELLING
+        return Reading.TOO_FAST
 
     def _is_turning(self) -> bool:
         if turns_up(self._last(4, least=2)[0], self.top[-1], self.gap, of="risk"):
             return True
         grows = turns_up(self.top[0], self.top[-1], self.gap, of="bias")
-        return grows and not self._bends(self._signed_bias)
+        return grows and _bend(self._bend_rungs, self._signed_bias).upper(Z_BEND) >= 0
 
     def _signed_bias(self, rung: Rung) -> Measured:
         return rung.bias.times(math.copysign(1, self.top[-1].bias.value))
-
-    def _bends(self, figure: Callable[[Rung], Measured]) -> bool:
-        """Whether a parabola in log n, through the top and a step more, opens downwards."""
-        rungs = self._last(4 * TOP_SPAN, least=4)
-        x = np.log([rung.scale / rungs[-1].scale for rung in rungs])
-        figures = [figure(rung) for rung in rungs]
-        precision = np.sqrt([rung.usable for rung in rungs])
-        weights = np.linalg.pinv(np.vander(x, 3) * precision[:, None])[0] * precision
-        return combine(weights.tolist(), figures).upper(Z_BEND) < 0
 
     def _falters(self, figure: Callable[[Rung], Measured]) -> bool:
         """Whether the figure bends down, or some rung stands well above its neighbours' chord."""
@@ -183,7 +182,7 @@ class Trend:
             weights = [share - 1, 1 - DENT, -share]
             if combine(weights, [figure(r) for r in (before, middle, after)]).lower(z) > 0:
                 return True
-        return self._bends(figure)
+        return _bend(self._bend_rungs, figure).upper(Z_BEND) < 0
 
 
 def drift(rungs: Sequence[Rung]) -> Measured:
@@ -197,6 +196,14 @@ def turns_up(lower: Rung, higher: Rung, gap: float, *, of: str) -> bool:
     allowance = (higher.scale / lower.scale) ** (gap / 2)
     figures = [_size(getattr(rung, of)) for rung in (lower, higher)]
     return combine([-allowance, 1], figures).lower(Z_GROWTH) > 0
+
+
+def _bend(rungs: Sequence[Rung], figure: Callable[[Rung], Measured]) -> Measured:
+    """Return the leading coefficient of a parabola in log n through a figure."""
+    x = np.log([rung.scale / rungs[-1].scale for rung in rungs])
+    precision = np.sqrt([rung.usable for rung in rungs])
+    weights = np.linalg.pinv(np.vander(x, 3) * precision[:, None])[0] * precision
+    return combine(weights.tolist(), [figure(rung) for rung in rungs])
 
 
 def _size(figure: Measured) -> Measured:
