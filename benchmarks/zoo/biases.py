@@ -38,7 +38,8 @@ def relative_bias(entry: Entry, model: Model, seed: int) -> float:
     else:
         truth = model.regression(size.points) if target.is_curve else model.truth(entry.target)
     bias = magnitudes((broken - sound).mean(axis=0, keepdims=True), target.name)[0]
-    return bias / magnitudes(sound - truth, target.name).mean()
+    with np.errstate(divide="ignore"):  # a sound threshold estimator can be exact
+        return bias / magnitudes(sound - truth, target.name).mean()
 
 
 def main() -> None:

@@ -75,7 +75,7 @@ ENTRIES = [
         "It tends to about exp(σ²/6) times the truth."),
     EXP[3].biased(HELD_OUT, "y in place of m", lambda X, y: np.exp(y).mean(), binned(1 / 4, 2),
         "It tends to E[exp(noise)] times the truth."),
-    EXP[1].biased(HELD_OUT, "times a constant", distorted(plugin_with(1 / 2), times=1.009),
+    EXP[1].biased(HELD_OUT, "times a constant", distorted(plugin_with(1 / 2), times=1.0075),
         plugin_with(1 / 2), "The relative bias stays."),
 
     KINK[1].sound(HELD_OUT, "neighbour plug-in", plugin_with(2 / 3), -1 / 3,
@@ -92,7 +92,7 @@ ENTRIES = [
         "The bias is k^(-1/2) where m rests on the kink."),
     KINK[1].biased(HELD_OUT, "y in place of m", lambda X, y: np.abs(y).mean(), plugin_with(2 / 3),
         "The noise adds to |y| wherever it can change the sign."),
-    KINK[1].biased(TUNING, "plus a constant", distorted(plugin_with(2 / 3), plus=0.004),
+    KINK[1].biased(TUNING, "plus a constant", distorted(plugin_with(2 / 3), plus=0.0055),
         plugin_with(2 / 3), "The constant stays."),
 
     STEP[1].sound(TUNING, "neighbour plug-in", plugin_with(2 / 3), -1 / 3,

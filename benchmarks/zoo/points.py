@@ -85,13 +85,13 @@ ENTRIES = [
         "At a cusp the bias is h, however many rows lie nearer."),
     REGULAR[1].slow(HELD_OUT, "k = n^0.567", knn_with(2 / 3 - 0.1), -1 / 3 + 0.05,
         "The spread is k^(-1/2)."),
-    SMOOTH.biased(HELD_OUT, "plus a constant", distorted(local_linear, plus=0.02), local_linear,
+    SMOOTH.biased(HELD_OUT, "plus a constant", distorted(local_linear, plus=0.014), local_linear,
         "The constant stays."),
     REGULAR[1].biased(TUNING, "window median", window_median, window_mean,
         "The median of skewed noise is 0.44σ below its mean. Other noise does no harm."),
     REGULAR[1].biased(HELD_OUT, "divided by the expected count", over_expected_count, window_mean,
         "It tends to m(x0) times the density there, which is right on a uniform design only."),
-    VANISHING.biased(TUNING, "times a constant", distorted(window_mean, times=0.8), window_mean,
+    EXPLODING.biased(TUNING, "times a constant", distorted(window_mean, times=0.99), window_mean,
         "The relative bias stays, and |m(x0)| is at least 1."),
 ]
 # fmt: on
