@@ -12,6 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
+
+# Casts for use in kernels, where every integer plays the part of an int.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+unsigned: Callable[[Any], int] = np.uint32  # type: ignore[assignment]
 
 
 def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:

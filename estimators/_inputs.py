@@ -4,8 +4,8 @@ Every array comes back finite, float64, C-contiguous and writeable, so that each
 compiled for one type only. It may be the caller's own array: never write to it.
 """
 
-import operator
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -57,9 +57,9 @@ def as_sample(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
 
 def as_integer(value: Any, name: str, *, least: int) -> int:
     """Return a whole number, such as a count of neighbours or a degree."""
-    if isinstance(value, bool | np.bool_) or not hasattr(value, "__index__"):
+    if isinstance(value, bool) or not isinstance(value, (int, Integral)):
         raise TypeError(f"{name} must be an integer, got {value!r}; round it with round()")
-    whole = operator.index(value)
+    whole = int(value)
     if whole < least:
         raise ValueError(f"{name} must be at least {least}, got {whole}")
     return whole

@@ -1,10 +1,16 @@
-"""The exact neighbour search, and the sums and products taken over its results.
+"""The exact neighbour search, and what is computed from its results.
 
-`sites`                       equal rows are merged into sites; what a search returns
-`line`                        the search for d = 1, by sorting
-`tree`, `search`, `lanes`     the search for d > 1: its tree, its walk and its vector arithmetic
-`graph`, `means`, `products`, `differences`    what is computed from either search
+`sites` says what a search offers, and is the place to start. `line` is the search for d = 1, and
+`space` the one for d > 1. `graph`, `means`, `products` and `differences` read either.
+
+Behind `space`, `merge` finds equal rows and `tree` arranges the rest. `search` walks the tree with
+a `group` of queries at a time, helped by `screen` and `selection`, which compute in `lanes`.
+
+Two habits of the kernels are for numba's sake. An index is made `unsigned` to spare a test for
+negative values. Conditional expressions stand in for `min` and `max`, which compile slowly.
 """
+
+import numpy as np
 
 from estimators._inputs import Floats
 from estimators._neighbours.differences import mean_squared_difference
@@ -13,7 +19,7 @@ from estimators._neighbours.line import Line
 from estimators._neighbours.means import leave_one_out_means
 from estimators._neighbours.products import mean_product
 from estimators._neighbours.sites import Sites
-from estimators._neighbours.space import Space
+from estimators._neighbours.space import Space, sum_around
 
 __all__ = [
     "arrange",
@@ -24,13 +30,19 @@ __all__ = [
     "means_at",
 ]
 
+MOST_ROWS = 10**9  # Indices have 32 bits.
 
-def arrange(X: Floats) -> Sites:
-    """Prepare the rows of X for finding their neighbours."""
-    return Line(X) if X.shape[1] == 1 else Space(X)
+
+def arrange(X: Floats, *new_points: Floats) -> Sites:
+    """Prepare the rows of X for finding their neighbours, and those of any new points."""
+    if len(X) > MOST_ROWS:
+        raise ValueError(f"X may have at most {MOST_ROWS:,} rows, got {len(X):,}; use a subsample")
+    return Line(X) if X.shape[1] == 1 else Space(X, *new_points)
 
 
 def means_at(X: Floats, y: Floats, points: Floats, k: int) -> Floats:
     """Return the tie-averaged mean of y over the k rows nearest to each of the points."""
-    sites = Line(X) if X.shape[1] == 1 else Space(X, also=points)
+    if len(points) == 1 and X.shape[1] > 1:
+        return np.array([sum_around(X, y, points[0], k) / k])
+    sites = arrange(X, points)
     return sites.neighbour_sums(y.take(sites.rows), k, points) / k

@@ -1,6 +1,5 @@
 """Squared differences between the responses of nearest neighbours."""
 
-
 from estimators._compile import lean_kernel
 from estimators._inputs import Floats
 from estimators._neighbours.sites import Indices, Sites, weight

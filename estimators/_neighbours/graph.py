@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from estimators._compile import inlined, lean_kernel
+from estimators._compile import inlined, lean_kernel, signed, unsigned
 from estimators._inputs import Floats, Integers
 from estimators._neighbours.sites import Indices, Sites, shell_end, weight
 
@@ -30,16 +30,16 @@ def _choose(
     for i in range(len(offsets) - 1):
         start, size = first[begin + i], weight(first, begin + i)
         for rank in range(size):
-            row = np.uint32(rows[np.uint32(start + rank)])
+            row = unsigned(rows[unsigned(start + rank)])
             filled = size - 1 if size <= k else k
             for j in range(filled):
                 ahead = rank + 1 + j
                 graph[row, j] = rows[start + (ahead if ahead < size else ahead - size)]
-            entry, stop = np.int64(offsets[i]), np.int64(offsets[i + 1])
+            entry, stop = signed(offsets[i]), signed(offsets[i + 1])
             while entry < stop:
-                end, member = shell_end(levels, entry, stop), members[np.uint32(entry)]
+                end, member = shell_end(levels, entry, stop), members[unsigned(entry)]
                 if end == entry + 1 and weight(first, member) == 1:
-                    graph[row, np.uint32(filled)] = rows[first[member]]
+                    graph[row, unsigned(filled)] = rows[first[member]]
                     filled += 1
                 else:
                     filled += _deal(
@@ -55,7 +55,7 @@ def _deal(
     """Fill places with a shell's rows, going round from `row`, and return how many were filled."""
     n, available = len(rows), 0
     for i in range(len(shell)):
-        low, high = np.int64(first[shell[i]]), np.int64(first[shell[i] + 1])
+        low, high = signed(first[shell[i]]), signed(first[shell[i] + 1])
         available += high - low
         while low < high:
             middle = (low + high) // 2
@@ -63,17 +63,15 @@ def _deal(
         cursors[i] = low
     filled = available if available < len(places) else len(places)
     for place in range(filled):
-        best, soonest = 0, 3 * n
+        best, soonest = 0, 2 * n
         for i in range(len(shell)):
-            # Past its site's end, a cursor starts a second lap, on which rows count n more.
-            cursor, size = cursors[i], weight(first, shell[i])
-            turn = (
-                rows[cursor]
-                if cursor < first[shell[i] + 1]
-                else 2 * n
-                if cursor - size >= first[shell[i] + 1]
-                else rows[cursor - size] + n
-            )
+            cursor, stop, size = cursors[i], first[shell[i] + 1], weight(first, shell[i])
+            if cursor < stop:
+                turn = rows[cursor]
+            elif cursor < stop + size:  # The second lap, on which rows count n more.
+                turn = rows[cursor - size] + n
+            else:
+                continue
             if turn < soonest:
                 best, soonest = i, turn
         places[place] = soonest if soonest < n else soonest - n

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from estimators._compile import inlined, lean_kernel
+from estimators._compile import inlined, lean_kernel, signed, unsigned
 from estimators._inputs import Floats, Integers
 from estimators._neighbours.sites import BATCH_ENTRIES, Batch, Indices, weight
 
@@ -32,21 +32,21 @@ class Line:
             yield batch
 
     def neighbour_sums(self, y: Floats, k: int, points: Floats | None = None) -> Floats:
-        running = np.empty((len(y) + 1, 2))
+        running, runs = np.empty((len(y) + 1, 2)), np.empty((len(y), 2), np.uint32)
         _accumulate(y, running)
-        runs = np.empty((len(y), 2), np.uint32)
         _mark_runs(self.first, runs)
-        if points is None:
-            sums = np.empty(len(self.first) - 1)
-            _sum_windows(
-                self.x, runs, running, self.x.take(self.first[:-1]), self.first, k, True, sums
-            )
+
+        def window_sums(centres: Floats) -> Floats:
+            sums = np.empty(len(centres))
+            _sum_windows(self.x, runs, running, centres, self.first, k, points is None, sums)
             return sums
+
+        if points is None:
+            return window_sums(self.x.take(self.first[:-1]))
         order, centres = _sort(points.ravel())
-        sums, unsorted = np.empty(len(points)), np.empty(len(points))
-        _sum_windows(self.x, runs, running, centres, self.first, k, False, sums)
-        unsorted[order] = sums
-        return unsorted
+        sums = np.empty(len(points))
+        sums[order] = window_sums(centres)
+        return sums
 
 
 def _sort(x: Floats) -> tuple[Integers, Floats]:
@@ -69,7 +69,8 @@ def _sort(x: Floats) -> tuple[Integers, Floats]:
 def _label(x: Floats, row_bits: int, keys: Integers) -> None:
     for row in range(len(x)):
         # Measuring from x[0] saves the bits that an offset would use up. Halves cannot overflow.
-        bits = np.float64(x[row] / 2 - x[0] / 2 + 0.0).view(np.int64)
+        # The last term keeps keys from being subnormal, which some processors may read as 0.
+        bits = np.float64(x[row] / 2 - x[0] / 2 + 1e-300).view(np.int64)
         keys[row] = (bits | row_bits) - row if bits < 0 else (bits & ~row_bits) + row
 
 
@@ -79,7 +80,7 @@ def _unlabel(x: Floats, row_bits: int, keys: Integers, ordered: Floats) -> bool:
     previous, ascending = -np.inf, True
     for i in range(len(x)):
         row = (keys[i] ^ (keys[i] >> 63)) & row_bits
-        value = x[np.uint32(row)]
+        value = x[unsigned(row)]
         keys[i], ordered[i] = row, value
         ascending &= previous <= value
         previous = value
@@ -90,7 +91,7 @@ def _unlabel(x: Floats, row_bits: int, keys: Integers, ordered: Floats) -> bool:
 def _find_sites(x: Floats, first: Indices) -> int:
     first[0], count = 0, 1
     for i in range(1, len(x)):
-        first[np.uint32(count)] = i
+        first[unsigned(count)] = i
         count += x[i] != x[i - 1]
     first[count] = len(x)
     return count
@@ -111,19 +112,19 @@ def _walk_outwards(
     offsets[0] = end = 0
     for i in range(len(offsets) - 1):
         site = begin + i
-        centre = x[first[np.uint32(site)]]
+        centre = x[first[unsigned(site)]]
         left, right, need = site - 1, site + 1, k + 1 - weight(first, site)
         while need > 0:  # Arithmetic stands in for branches, whose outcomes would be coin tosses.
             before, after = (
-                np.uint32(left if left >= 0 else 0),
-                np.uint32(right if right <= last else last),
+                unsigned(left if left >= 0 else 0),
+                unsigned(right if right <= last else last),
             )
             left_gap, right_gap = centre - x[first[before]], x[first[after]] - centre
             go_left = (left >= 0) & ((right > last) | (left_gap <= right_gap))
             go_right = (right <= last) & ((left < 0) | (right_gap <= left_gap))
-            members[np.uint32(end)], levels[np.uint32(end)] = before, -need
+            members[unsigned(end)], levels[unsigned(end)] = before, -need
             end += go_left
-            members[np.uint32(end)], levels[np.uint32(end)] = after, -need
+            members[unsigned(end)], levels[unsigned(end)] = after, -need
             end += go_right
             need -= go_left * weight(first, before) + go_right * weight(first, after)
             left, right = left - go_left, right + go_right
@@ -143,7 +144,7 @@ def _accumulate(y: Floats, running: Floats) -> None:
 
 @inlined
 def _range_sum(running: Floats, start: int, stop: int) -> float:
-    a, b = np.uint32(start), np.uint32(stop)
+    a, b = unsigned(start), unsigned(stop)
     return (running[b, 0] - running[a, 0]) + (running[b, 1] - running[a, 1])
 
 
@@ -174,9 +175,7 @@ def _sum_windows(
         if own and weight(first, i) >= size:
             sums[i] = 0.0
             continue
-        while (
-            start + size < n and x[np.uint32(start + size)] - centre < centre - x[np.uint32(start)]
-        ):
+        while start + size < n and x[unsigned(start + size)] - centre < centre - x[unsigned(start)]:
             start += 1
         stop = start + size
         left_gap, right_gap = centre - x[start], x[stop - 1] - centre
@@ -184,14 +183,13 @@ def _sum_windows(
         low = inner_low = start
         high = inner_high = stop
         if left_gap >= right_gap:
-            low, inner_low = np.int64(runs[start, 0]), np.int64(runs[start, 1])
+            low, inner_low = signed(runs[start, 0]), signed(runs[start, 1])
         if right_gap >= left_gap:
-            inner_high, high = np.int64(runs[stop - 1, 0]), np.int64(runs[stop - 1, 1])
+            inner_high, high = signed(runs[stop - 1, 0]), signed(runs[stop - 1, 1])
         elif stop < n and x[stop] - centre == left_gap:
-            high = np.int64(runs[stop, 1])
+            high = signed(runs[stop, 1])
         if inner_high < inner_low:  # The window lies within one site.
             inner_high = inner_low
-            high = high if high > inner_low else inner_low
         if own:
             inner = _range_sum(running, inner_low, first[i]) + _range_sum(
                 running, first[i + 1], inner_high

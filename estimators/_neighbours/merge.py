@@ -9,8 +9,8 @@ import math
 
 import numpy as np
 
-from estimators._compile import inlined, lean_kernel
-from estimators._inputs import Floats
+from estimators._compile import inlined, lean_kernel, unsigned
+from estimators._inputs import Floats, Integers
 from estimators._neighbours.sites import Indices
 
 TOP_EXPONENT = 490
@@ -20,12 +20,12 @@ GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2^64 / golden ratio: the usual multipl
 NO_ROW = 2**32 - 1
 
 
-def safe_scale(coordinates: Floats) -> float:
+def safe_scale(*arrays: Floats) -> float:
     """Return the power of two that keeps squared distances in range."""
-    largest = _largest_magnitude(coordinates.ravel())
+    largest = max([_largest_magnitude(array.ravel()) for array in arrays])
     scale = math.ldexp(1.0, min(TOP_EXPONENT - math.frexp(largest)[1], 1023))
     if largest > SUSPECT:
-        smallest = np.abs(coordinates[coordinates != 0]).min()
+        smallest = min(np.abs(array[array != 0]).min(initial=largest) for array in arrays)
         if smallest * scale < NEGLIGIBLE:
             raise ValueError(
                 f"coordinates range in size from {smallest:g} to {largest:g}, too widely to "
@@ -45,7 +45,7 @@ def merge_equal_rows(X: Floats, scale: float) -> tuple[Floats, Indices, Indices]
 
 @lean_kernel
 def _largest_magnitude(coordinates: Floats) -> float:
-    largest = 0
+    largest = np.int64(0)
     for i in range(len(coordinates)):  # Sizes compare as their bits do, and integers vectorise.
         bits = np.float64(abs(coordinates[i])).view(np.int64)
         largest = bits if bits > largest else largest
@@ -53,24 +53,27 @@ def _largest_magnitude(coordinates: Floats) -> float:
 
 
 @lean_kernel
-def _merge(X, scale, table, points, heads, following) -> int:
+def _merge(
+    X: Floats, scale: float, table: Indices, points: Floats, heads: Indices, following: Indices
+) -> int:
+    """Look each row up in a hash table of the points so far, which holds their numbers plus 1."""
     count = 0
-    for row in range(len(X) - 1, -1, -1):
+    for row in range(len(X) - 1, -1, -1):  # Backwards, so that each chain of rows ascends.
         code = np.uint64(0)
         for axis in range(X.shape[1]):
-            value = X[np.uint32(row), axis] * scale
+            value = X[unsigned(row), axis] * scale
             value = value if abs(value) >= NEGLIGIBLE else 0.0
-            points[np.uint32(count), axis] = value
+            points[unsigned(count), axis] = value
             code = (code ^ np.float64(value).view(np.uint64)) * GOLDEN
             code ^= code >> np.uint64(32)
-        place = np.uint32((code * GOLDEN) >> np.uint64(32)) & (len(table) - 1)
+        place = unsigned((code * GOLDEN) >> np.uint64(32)) & (len(table) - 1)
         while table[place] and not _equal(points, table[place] - 1, count):
             place = (place + 1) & (len(table) - 1)
         if table[place]:
             point = table[place] - 1
-            following[np.uint32(row)], heads[point] = heads[point], row
+            following[unsigned(row)], heads[point] = heads[point], row
         else:
-            following[np.uint32(row)], heads[np.uint32(count)] = NO_ROW, row
+            following[unsigned(row)], heads[unsigned(count)] = NO_ROW, row
             count += 1
             table[place] = count
     return count
@@ -85,14 +88,16 @@ def _equal(points: Floats, a: int, b: int) -> bool:
 
 
 @lean_kernel
-def list_rows(order, heads, following, rows, first) -> None:
+def list_rows(
+    order: Indices, heads: Indices, following: Indices, rows: Integers, first: Indices
+) -> None:
     """Group the rows by site, with the sites in the given order."""
     listed = 0
     for site in range(len(order)):
         first[site] = listed
         row = heads[order[site]]
         while row != NO_ROW:
-            rows[np.uint32(listed)] = row
+            rows[unsigned(listed)] = row
             listed += 1
             row = following[row]
     first[len(order)] = listed

@@ -7,7 +7,7 @@ These are found once for each site, and pooled where a shell has several sites.
 
 import numpy as np
 
-from estimators._compile import inlined, lean_kernel
+from estimators._compile import inlined, lean_kernel, signed, unsigned
 from estimators._inputs import Floats
 from estimators._neighbours.sites import Indices, Sites, shell_end, weight
 
@@ -49,18 +49,18 @@ def _sum_products(
 ) -> float:
     total = 0.0
     for i in range(len(offsets) - 1):
-        site = np.uint32(begin + i)
+        site = unsigned(begin + i)
         size = weight(first, site)
         drawn = size if size < order else order
-        product, need = symmetric[np.uint32(first[site] + drawn - 1)], order - drawn
-        entry, stop = np.int64(offsets[i]), np.int64(offsets[i + 1])
+        product, need = symmetric[unsigned(first[site] + drawn - 1)], order - drawn
+        entry, stop = signed(offsets[i]), signed(offsets[i + 1])
         while entry < stop:
             end = shell_end(levels, entry, stop)
             if end == entry + 1:
-                member = members[np.uint32(entry)]
+                member = members[unsigned(entry)]
                 rows = weight(first, member)
                 drawn = rows if rows < need else need
-                product *= symmetric[np.uint32(first[member] + drawn - 1)]
+                product *= symmetric[unsigned(first[member] + drawn - 1)]
             else:
                 drawn = _pool(members[entry:end], first, symmetric, need, scratch)
                 product *= scratch[0, drawn]

@@ -1,212 +1,168 @@
-"""Walk the tree to find neighbourhoods."""
+"""Walk the tree to find neighbourhoods.
+
+The queries of one leaf want much the same sites, so they walk together. They start at home and
+climb to the root. At each node on the way they descend into the other slots that some query's
+bound reaches, nearest first.
+"""
+
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from estimators._compile import inlined, lean_kernel
+from estimators._compile import inlined, lean_kernel, signed, unsigned
+from estimators._inputs import Floats
+from estimators._neighbours.group import Group, Queries, open_group, scan_leaf, settle
 from estimators._neighbours.lanes import (
-    if_at_most,
+    full,
+    greatest,
     larger,
     least,
     load,
     lowest_bit,
-    smaller,
+    on_stack,
     store,
-    total,
 )
-from estimators._neighbours.sites import BATCH_ENTRIES, weight
-from estimators._neighbours.tree import CHILD, FAN, LEAF, NONE, PARENT, START, STOP
+from estimators._neighbours.screen import WIDTH, queries_in_reach
+from estimators._neighbours.sites import BATCH_ENTRIES, Batch, Indices
+from estimators._neighbours.tree import CHILD, FAN, LEAF, NONE, PARENT, Tree
 
-FAR = 1e308
-COUNTED = 16
-u = np.uint32
-
-
-@lean_kernel
-def search(
-    columns,
-    boxes,
-    slots,
-    first,
-    queries,
-    homes,
-    own,
-    begin,
-    k,
-    offsets,
-    members,
-    distances,
-    weights,
-    stack,
-    gaps,
-):
-    d = len(columns)
-    slack = (1 + 2 / np.sqrt(k) + 2 / k) ** (2 / d)
-    typical = FAR
-    query, end = begin, 0
-    offsets[0] = 0
-    while query < len(homes) and end < BATCH_ENTRIES and query - begin < len(offsets) - 1:
-        need = k + 1 - weight(first, query) if own else k
-        if need > 0:
-            bound = typical * slack if need > 1 and typical < FAR / slack else FAR
-            while True:
-                count, radius = _collect(
-                    columns,
-                    boxes,
-                    slots,
-                    first,
-                    queries,
-                    query,
-                    homes[query],
-                    own,
-                    need,
-                    bound,
-                    members[end:],
-                    distances[end:],
-                    weights,
-                    stack,
-                    gaps,
-                )
-                if count:
-                    break
-                bound = typical = FAR
-            end += count
-            typical = (typical + radius) / 2 if typical < 4 * radius else radius
-        query += 1
-        offsets[query - begin] = end
-    return query
+GROUP_ENTRIES = 2**18  # Groups get smaller when k is large, so that their lists fit in this.
 
 
-@inlined
-def _collect(
-    columns,
-    boxes,
-    slots,
-    first,
-    queries,
-    query,
-    home,
-    own,
-    need,
-    bound,
-    members,
-    distances,
-    weights,
-    stack,
-    gaps,
-):
-    floor = 0.0 if own else -1.0
-    count = 0
-    limit = need if bound == FAR else 3 * need + LEAF
-    climbed, top = np.int64(home), 1
-    stack[0], gaps[home] = home, 0.0
-    while True:
-        skipped = 0
-        if top:
-            top -= 1
-            slot = stack[u(top)]
-            if gaps[slot] > bound:
-                continue
-            node = np.int64(slots[slot, CHILD])
-            if node == NONE:
-                start = np.int64(slots[slot, START])
-                offset = load(columns, (0, start), LEAF) - queries[0, u(query)]
-                squares = offset * offset
-                for axis in range(1, len(columns)):
-                    offset = load(columns, (axis, start), LEAF) - queries[axis, u(query)]
-                    squares += offset * offset
-                squares = if_at_most(squares, floor, np.inf, squares)
-                hits = (squares <= bound) & ((1 << (slots[slot, STOP] - start)) - 1)
-                if not hits:
-                    continue
-                if need == 1:
-                    nearest = least(squares)
-                    count = count if nearest == bound else 0
-                    bound = nearest
-                    hits &= squares <= bound
-                store(gaps, len(gaps) - LEAF, squares)
-                while hits:
-                    lane = lowest_bit(hits)
-                    hits &= hits - 1
-                    members[u(count)], distances[u(count)] = (
-                        start + lane,
-                        gaps[u(len(gaps) - LEAF + lane)],
-                    )
-                    count += 1
-                if need > 1 and count >= limit:
-                    count, bound = _trim(first, need, count, members, distances, weights)
-                    limit = 2 * count + LEAF
-                continue
-        elif climbed >= 0:
-            node, skipped = climbed // FAN, 1 << (climbed % FAN)
-            climbed = np.int64(slots[u(FAN * node), PARENT]) if node else -1
+def search(tree: Tree, first: Indices, queries: Queries, k: int) -> Iterator[Batch]:
+    """Yield the neighbourhood of every query, in no order within itself."""
+    count, d = queries.points.shape
+    stack, hull = np.empty(len(tree.slots), np.uint32), np.empty((d, 2))
+    offsets = np.empty(BATCH_ENTRIES + WIDTH, np.uint32)
+    begin, growth, typical = 0, 1, np.inf
+    while begin < count:
+        room = growth * (2 * k + 2 * WIDTH)
+        size = max(1, min(LEAF, GROUP_ENTRIES // room))
+        length = BATCH_ENTRIES + size * room
+        batch = offsets, np.empty(length, np.uint32), np.empty(length)
+        work = np.empty((size, room), np.uint32), np.empty((size, room)), hull, np.zeros(room)
+        # numba takes microseconds to recognise a named tuple, so it is given plain ones.
+        end, typical = _fill_batch(
+            tuple(tree), first, tuple(queries), k, begin, typical, batch, work, stack
+        )
+        if end > begin:
+            yield Batch(begin, offsets[: end - begin + 1], *batch[1:])
+            begin, growth = end, 1
         else:
-            break
-        squares_b = _box_distances(boxes, node, queries, query)
-        hits = (squares_b <= bound) & ~skipped
-        store(gaps, FAN * node, squares_b)
-        while hits:
-            stack[u(top)] = FAN * node + lowest_bit(hits)
-            hits &= hits - 1
-            top += 1
-    if need > 1:
-        return _trim(first, need, count, members, distances, weights)
-    return count, bound
-
-
-@inlined
-def _box_distances(boxes, node, queries, query):
-    squares = _squared_gaps(boxes, node, 0, queries[0, u(query)])
-    for axis in range(1, len(queries)):
-        squares += _squared_gaps(boxes, node, axis, queries[axis, u(query)])
-    return squares
-
-
-@inlined
-def _squared_gaps(boxes, node, axis, x):
-    low, high = load(boxes, (node, axis, 0, 0), FAN), load(boxes, (node, axis, 1, 0), FAN)
-    gap = smaller(larger(low, x), high) - x
-    return gap * gap
-
-
-@inlined
-def _trim(first, need, count, members, distances, weights):
-    found = 0
-    for i in range(count):
-        rows = weight(first, members[i])
-        weights[i] = rows
-        found += rows
-    if found < need:
-        return 0, FAR
-    for i in range(COUNTED):
-        distances[u(count + i)] = np.inf
-    low, radius = -1.0, FAR
-    for i in range(count):
-        pivot = distances[i]
-        if (low < pivot) & (pivot < radius):
-            within = if_at_most(load(distances, 0, COUNTED), pivot, load(weights, 0, COUNTED), 0.0)
-            for j in range(COUNTED, count, COUNTED):
-                within += if_at_most(
-                    load(distances, j, COUNTED), pivot, load(weights, j, COUNTED), 0.0
-                )
-            rows_within = total(within)
-            low, radius = (pivot, radius) if rows_within < need else (low, pivot)
-            if rows_within == need:
-                break
-    kept = 0
-    for i in range(count):
-        distance = distances[i]
-        members[u(kept)], distances[u(kept)] = members[i], distance
-        kept += distance <= radius
-    return kept, radius
+            growth *= 4  # A tie was too large for its list.
 
 
 @lean_kernel
-def find_homes(boxes, slots, queries, homes):
+def _fill_batch(
+    tree_fields: tuple,
+    first: Indices,
+    query_fields: tuple,
+    k: int,
+    begin: int,
+    typical: float,
+    batch: tuple,
+    work: tuple,
+    stack: Indices,
+) -> tuple[int, float]:
+    """Search from query `begin` until the batch or a list is full, and say where that was."""
+    tree, queries = Tree(*tree_fields), Queries(*query_fields)
+    group = Group(
+        on_stack(WIDTH, np.int64),
+        on_stack(WIDTH, np.float64),
+        on_stack(WIDTH, np.float64),
+        on_stack(WIDTH, np.float32),
+        on_stack(WIDTH, np.int64),
+        on_stack(WIDTH, np.int64),
+        *work,
+    )
+    offsets, members, distances = batch
+    homes, start = queries.homes, begin
+    offsets[0] = filled = 0
+    while start < len(homes) and filled < BATCH_ENTRIES and start - begin < BATCH_ENTRIES:
+        home, size = homes[start], 1
+        while (
+            size < len(group.members) and start + size < len(homes) and homes[start + size] == home
+        ):
+            size += 1
+        open_group(tree, first, queries, group, start, size, k, typical)
+
+        radii, walks, again = 0.0, 0, True
+        while again:
+            stack[0], depth, climbed = home, 1, signed(home)
+            while depth or climbed >= 0:
+                if depth:
+                    depth -= 1
+                    slot = stack[unsigned(depth)]
+                    box, node = tree.coarse_boxes[slot], signed(tree.slots[slot, CHILD])
+                    askers = queries_in_reach(box, queries.coarse, start, size, group.reaches)
+                    if not askers:
+                        continue
+                    if node == NONE:
+                        if not scan_leaf(tree, first, queries, group, start, slot, askers):
+                            return start, typical
+                        continue
+                    visited = 0
+                else:
+                    node, visited = climbed // FAN, 1 << (climbed % FAN)
+                    climbed = signed(tree.slots[FAN * node, PARENT]) if node else -1
+                depth = _push_slots(tree.boxes, node, visited, group, stack, depth)
+            settled, again = settle(first, group, size, walks > 0)
+            radii, walks = radii + settled, walks + 1
+        typical = radii / size if radii > 0 else np.inf
+
+        for q in range(size):
+            for i in range(group.counts[q]):
+                members[unsigned(filled + i)] = group.members[q, i]
+                distances[unsigned(filled + i)] = group.distances[q, i]
+            start, filled = start + 1, filled + group.counts[q]
+            offsets[unsigned(start - begin)] = filled
+    return start, typical
+
+
+@inlined
+def _push_slots(
+    boxes: Floats, node: int, visited: int, group: Group, stack: Indices, depth: int
+) -> int:
+    """Stack a node's slots that the group may reach, the nearest on top. Return the new depth."""
+    hull = group.hull
+    to_hull = to_middle = full(FAN, 0.0)
+    for axis in range(len(hull)):
+        middle = (hull[axis, 0] + hull[axis, 1]) / 2
+        to_hull = to_hull + _squared_gaps(boxes, node, axis, hull[axis, 0], hull[axis, 1])
+        to_middle = to_middle + _squared_gaps(boxes, node, axis, middle, middle)
+    hits = (to_hull <= greatest(load(group.bounds, 0, WIDTH))) & ~visited
+    nearness, floor = on_stack(FAN, np.float64), depth
+    store(nearness, 0, to_middle)
+    while hits:
+        i, place = lowest_bit(hits), depth
+        hits &= hits - 1
+        while place > floor and nearness[stack[unsigned(place - 1)] % FAN] < nearness[i]:
+            stack[unsigned(place)] = stack[unsigned(place - 1)]
+            place -= 1
+        stack[unsigned(place)] = FAN * node + i
+        depth += 1
+    return depth
+
+
+@inlined
+def _squared_gaps(boxes: Floats, node: int, axis: int, low: float, high: float) -> Any:
+    """Return the squared gap along one axis between an interval and each of a node's boxes."""
+    lows, highs = load(boxes, (node, axis, 0, 0), FAN), load(boxes, (node, axis, 1, 0), FAN)
+    gaps = larger(larger(lows - high, low - highs), 0.0)
+    return gaps * gaps
+
+
+@lean_kernel
+def find_homes(boxes: Floats, slots: Indices, points: Floats, homes: Indices) -> None:
+    """Find a leaf near each point, by always descending into the nearest box."""
     for query in range(len(homes)):
-        node = 0
+        node, point = 0, points[query]
         while True:
-            squares = _box_distances(boxes, node, queries, query)
-            homes[query] = FAN * node + lowest_bit(squares <= least(squares))
-            node = np.int64(slots[homes[query], CHILD])
+            distances = full(FAN, 0.0)
+            for axis in range(len(point)):
+                distances = distances + _squared_gaps(boxes, node, axis, point[axis], point[axis])
+            homes[query] = FAN * node + lowest_bit(distances <= least(distances))
+            node = signed(slots[homes[query], CHILD])
             if node == NONE:
                 break

@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from estimators._compile import inlined
+from estimators._compile import inlined, signed
 from estimators._inputs import Floats, Integers
 
 # Unsigned, so that numba need not allow for indices that count from the end.
@@ -56,7 +56,7 @@ class Sites(Protocol):
 @inlined
 def weight(first: Indices, site: int) -> int:
     """Return the number of rows at a site."""
-    return np.int64(first[site + 1]) - np.int64(first[site])  # type: ignore[return-value]
+    return signed(first[site + 1]) - signed(first[site])
 
 
 @inlined

@@ -4,98 +4,76 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from estimators._compile import lean_kernel
+from estimators._compile import lean_kernel, signed
 from estimators._inputs import Floats
-from estimators._neighbours import merge, search, tree
-from estimators._neighbours.sites import BATCH_ENTRIES, Batch, Indices, weight
-from estimators._neighbours.tree import CHILD, NONE, START, STOP
+from estimators._neighbours import merge
+from estimators._neighbours.group import Queries
+from estimators._neighbours.screen import WIDTH
+from estimators._neighbours.search import find_homes, search
+from estimators._neighbours.sites import Batch, Indices, weight
+from estimators._neighbours.tree import build, fill_coarse
 
 
 class Space:
-    """The `Sites` of X, in the order of a kd-tree. New points to be searched from go in `also`."""
+    """The `Sites` of X, in the order of a kd-tree. Name any new points to be searched from."""
 
-    def __init__(self, X: Floats, also: Floats | None = None) -> None:
-        n, d = X.shape
-        self.scale = merge.safe_scale(X if also is None else np.concatenate((X, also)))
+    def __init__(self, X: Floats, *new_points: Floats) -> None:
+        self.scale = merge.safe_scale(X, *new_points)
         points, heads, following = merge.merge_equal_rows(X, self.scale)
-        count = len(points)
-        order = np.empty(count, np.uint32)
-        slots = np.empty((tree.FAN * tree.most_nodes(count), 4), np.uint32)
-        nodes = tree.divide(points, order, slots)
-        self.slots = slots[: tree.FAN * nodes].copy()
-        self.columns = np.empty((d, count + tree.LEAF))
-        self.boxes = np.empty((nodes, d, 2, tree.FAN))
-        tree.measure(points, order, self.slots, self.columns, self.boxes)
-        self.rows, self.first = np.empty(n, np.int64), np.empty(count + 1, np.uint32)
+        self.tree, order = build(points)
+        self.rows, self.first = np.empty(len(X), np.int64), np.empty(len(points) + 1, np.uint32)
         merge.list_rows(order, heads, following, self.rows, self.first)
 
     def neighbourhoods(self, k: int) -> Iterator[Batch]:
-        for batch in self._search(k):
+        for batch in search(self.tree, self.first, Queries(*self.tree[:3], own=True), k):
             if k > 1:
                 _sort_by_distance(*batch[1:])
             yield batch
 
     def neighbour_sums(self, y: Floats, k: int, points: Floats | None = None) -> Floats:
-        own = points is None
-        site_sums = y if len(y) == len(self.first) - 1 else np.add.reduceat(y, self.first[:-1])
-        sums = np.empty(len(site_sums if points is None else points))
-        for batch in self._search(k, points):
-            _sum_neighbourhoods(*batch, self.first, site_sums, k, own, sums)
+        if points is None:
+            return self._sums(y, k, Queries(*self.tree[:3], own=True))
+        points, homes = points * self.scale, np.empty(len(points), np.uint32)
+        find_homes(self.tree.boxes, self.tree.slots, points, homes)
+        order = homes.argsort()
+        points, coarse = points[order], np.empty((points.shape[1], len(points) + WIDTH), np.float32)
+        fill_coarse(points, self.tree.points, coarse)
+        sums = np.empty(len(points))
+        sums[order] = self._sums(y, k, Queries(points, coarse, homes[order], own=False))
         return sums
 
-    def _search(self, k: int, points: Floats | None = None) -> Iterator[Batch]:
-        count = len(self.first) - 1
-        if points is None:
-            queries, homes = self.columns, np.empty(count, np.uint32)
-            _own_leaves(self.slots, homes)
-        else:
-            queries = np.multiply(points.T, self.scale, order="C")
-            homes = np.empty(len(points), np.uint32)
-            search.find_homes(self.boxes, self.slots, queries, homes)
-        room = BATCH_ENTRIES + count + tree.LEAF
-        offsets = np.empty(min(len(homes), BATCH_ENTRIES) + 1, np.uint32)
-        members, distances = np.empty(room, np.uint32), np.empty(room)
-        weights, stack, gaps = (
-            np.empty(count + tree.LEAF),
-            np.empty(len(self.slots), np.uint32),
-            np.empty(len(self.slots) + tree.LEAF),
-        )
-        begin = 0
-        while begin < len(homes):
-            end = search.search(
-                self.columns,
-                self.boxes,
-                self.slots,
-                self.first,
-                queries,
-                homes,
-                points is None,
-                begin,
-                k,
-                offsets,
-                members,
-                distances,
-                weights,
-                stack,
-                gaps,
-            )
-            yield Batch(begin, offsets[: end - begin + 1], members, distances)
-            begin = end
+    def _sums(self, y: Floats, k: int, queries: Queries) -> Floats:
+        site_sums = y if len(y) == len(self.first) - 1 else np.add.reduceat(y, self.first[:-1])
+        sums = np.empty(len(queries.points))
+        for batch in search(self.tree, self.first, queries, k):
+            _sum_neighbourhoods(*batch, self.first, site_sums, k, queries.own, sums)
+        return sums
+
+
+def sum_around(X: Floats, y: Floats, point: Floats, k: int) -> float:
+    """Return the tie-averaged sum of y over the k rows nearest to one point, without a tree."""
+    distances = np.empty(len(X))
+    _measure_from(X, point, merge.safe_scale(X, point), distances)
+    radius = np.partition(distances, k - 1)[k - 1]
+    inner, tied = y[distances < radius], y[distances == radius]
+    return inner.sum() + tied.sum() * (k - len(inner)) / len(tied)
 
 
 @lean_kernel
-def _own_leaves(slots, homes):
-    for slot in range(len(slots)):
-        if slots[slot, CHILD] == NONE:
-            for site in range(slots[slot, START], slots[slot, STOP]):
-                homes[site] = slot
+def _measure_from(X: Floats, point: Floats, scale: float, distances: Floats) -> None:
+    for row in range(len(X)):
+        distance = 0.0
+        for axis in range(len(point)):
+            offset = X[row, axis] * scale - point[axis] * scale
+            distance += offset * offset
+        distances[row] = distance
 
 
 @lean_kernel
 def _sort_by_distance(offsets: Indices, members: Indices, distances: Floats) -> None:
     """Sort each neighbourhood in place, by Shell's method."""
     for i in range(len(offsets) - 1):
-        start, stop = np.int64(offsets[i]), np.int64(offsets[i + 1])
+        start, stop = signed(offsets[i]), signed(offsets[i + 1])
         stride = stop - start
         while stride > 1:
             stride = (stride // 3) | 1 if stride > 16 else 1

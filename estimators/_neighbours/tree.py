@@ -5,14 +5,18 @@ another node or, if the range is short enough, a leaf. One vector operation meas
 from a point to the bounding boxes of all the slots of a node, or to all the sites of a leaf.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from estimators._compile import inlined, lean_kernel
+from estimators._compile import inlined, lean_kernel, signed, unsigned
 from estimators._inputs import Floats
+from estimators._neighbours.lanes import greatest, least, load
+from estimators._neighbours.screen import PADDING, WIDTH, Coarse, coarsen
 from estimators._neighbours.sites import Indices
 
 FAN = 16
-LEAF = 32
+LEAF = WIDTH - 1  # A leaf's sites are the bits of an integer, the sign apart.
 TWIG = 10 * LEAF  # This many sites about fill one node with leaves, so are not divided above it.
 SAMPLE = 12  # Sites that choose a cut. Few enough to be cheap and to miss most outliers.
 
@@ -20,12 +24,37 @@ START, STOP, CHILD, PARENT = range(4)  # Columns of `slots`.
 NONE = 0  # The root is nobody's child, and its first slot's PARENT is never read.
 
 
-def most_nodes(sites: int) -> int:
-    return sites // 8 + 1
+class Tree(NamedTuple):
+    points: Floats  # [site, axis]
+    coarse: Coarse  # [axis, site], with WIDTH places of padding
+    homes: Indices  # [site]: the slot of its leaf
+    slots: Indices  # [slot, START | STOP | CHILD | PARENT]; a node's PARENT is in its first slot
+    boxes: Floats  # [node, axis, low | high, i]
+    coarse_boxes: Coarse  # [slot, axis, low | high]
+
+
+def build(points: Floats) -> tuple[Tree, Indices]:
+    """Return a tree of distinct points, and the order in which it holds them."""
+    count, d = points.shape
+    order = np.empty(count, np.uint32)
+    # Each node either fills its FAN slots, or is the last of its kind above LEAF or TWIG sites.
+    slots = np.empty((FAN * (count // 10 + 1), 4), np.uint32)
+    nodes = _divide(points, order, slots)
+    tree = Tree(
+        points.take(order, axis=0),
+        np.empty((d, count + WIDTH), np.float32),
+        np.empty(count, np.uint32),
+        slots[: FAN * nodes].copy(),
+        np.empty((nodes, d, 2, FAN)),
+        np.empty((FAN * nodes, d, 2), np.float32),
+    )
+    fill_coarse(tree.points, tree.points, tree.coarse)
+    _measure(*tree)
+    return tree, order
 
 
 @lean_kernel
-def divide(points: Floats, order: Indices, slots: Indices) -> int:
+def _divide(points: Floats, order: Indices, slots: Indices) -> int:
     """Fill in the slots, list the distinct points in their order, and return the node count."""
     for i in range(len(order)):
         order[i] = i
@@ -39,7 +68,7 @@ def divide(points: Floats, order: Indices, slots: Indices) -> int:
         for free in range(base + 1, base + FAN):
             fullest, most = base, 0
             for slot in range(base, free):
-                size = np.int64(slots[slot, STOP] - slots[slot, START])
+                size = signed(slots[slot, STOP] - slots[slot, START])
                 if size > most:
                     fullest, most = slot, size
             if most <= enough:
@@ -75,34 +104,48 @@ def _split(points: Floats, order: Indices) -> int:
     below = 0
     for i in range(len(order)):  # No branch: its outcome would be a coin toss.
         point = order[i]
-        order[i] = order[np.uint32(below)]
-        order[np.uint32(below)] = point
-        below += points[point, np.uint32(axis)] < cut
+        order[i] = order[unsigned(below)]
+        order[unsigned(below)] = point
+        below += points[point, unsigned(axis)] < cut
     return below
 
 
 @lean_kernel
-def measure(points: Floats, order: Indices, slots: Indices, columns: Floats, boxes: Floats) -> None:
-    """Store the points by column, and each slot's bounds as `boxes[node, axis, side, i]`."""
-    for axis in range(points.shape[1]):
-        for site in range(len(order)):
-            columns[axis, site] = points[order[site], axis]
-        for site in range(len(order), columns.shape[1]):
-            columns[axis, site] = np.inf
-    for node in range(len(boxes) - 1, -1, -1):  # Children come after their parents.
-        for i in range(FAN):
-            slot = FAN * node + i
-            child = slots[slot, CHILD]
-            for axis in range(points.shape[1]):
-                low, high = np.inf, -np.inf
-                if child == NONE:
-                    for site in range(slots[slot, START], slots[slot, STOP]):
-                        value = columns[axis, site]
-                        low = value if value < low else low
-                        high = value if value > high else high
-                else:
-                    for j in range(FAN):
-                        lower, upper = boxes[child, axis, 0, j], boxes[child, axis, 1, j]
-                        low = lower if lower < low else low
-                        high = upper if upper > high else high
-                boxes[node, axis, 0, i], boxes[node, axis, 1, i] = low, high
+def fill_coarse(points: Floats, sites: Floats, coarse: Coarse) -> None:
+    """Store the coarse coordinates of points, measured from the middle one of a tree's sites."""
+    for axis in range(len(coarse)):
+        centre = sites[len(sites) // 2, axis]
+        for i in range(len(points)):
+            coarse[axis, i] = coarsen(points[i, axis], centre)
+        for i in range(len(points), coarse.shape[1]):
+            coarse[axis, i] = PADDING
+
+
+@lean_kernel
+def _measure(
+    points: Floats,
+    coarse: Coarse,
+    homes: Indices,
+    slots: Indices,
+    boxes: Floats,
+    coarse_boxes: Coarse,
+) -> None:
+    for slot in range(len(slots) - 1, -1, -1):  # Children come after their parents.
+        start, stop, child = slots[slot, START], slots[slot, STOP], slots[slot, CHILD]
+        if child == NONE:
+            for site in range(start, stop):
+                homes[site] = slot
+        for axis in range(points.shape[1]):
+            low, high = np.inf, -np.inf
+            if child == NONE:
+                for site in range(start, stop):
+                    value = points[site, axis]
+                    low = value if value < low else low
+                    high = value if value > high else high
+            else:
+                low = least(load(boxes, (child, axis, 0, 0), FAN))
+                high = greatest(load(boxes, (child, axis, 1, 0), FAN))
+            centre = points[len(points) // 2, axis]
+            for side, edge in enumerate((low, high)):
+                boxes[slot // FAN, axis, side, slot % FAN] = edge
+                coarse_boxes[slot, axis, side] = coarsen(edge, centre)
