@@ -1,9 +1,9 @@
 """Time local linear regression against statsmodels, fastlowess and plain numpy.
 
 Run `python benchmarks/smoothing.py`. Validation and sorting are included. A window holds about
-a tenth of the rows. The LOWESS peers choose it by that share, not by its width. fastlowess fits only
-at rows. So it is timed where there are as many distinct rows as grid points, and may
-skip the other rows.
+a tenth of the rows. The LOWESS peers choose it by that share, not by its width. fastlowess fits
+only at rows, so it is timed where there are as many distinct rows as grid points, and may skip
+the others. The grid is evenly spaced in probability.
 """
 
 import argparse
@@ -56,10 +56,15 @@ def numpy_along(x, y, grid, radius, h, weight):
     return [intercept((x[a:b] - x0) / h, y[a:b], weight) for x0, a, b in windows]
 
 
+def spread_like(x, points):
+    """Return distinct points that follow the rows: statsmodels would skip repeated ones."""
+    return np.quantile(np.unique(x), np.linspace(0.02, 0.98, points))
+
+
 def rivals(x, y, points, kernel):
     low, middle, high = np.quantile(x, [0.02, 0.52, 0.98])
     h = np.quantile(np.abs(x - middle), SHARE) * 1.01
-    x0 = middle if points == 1 else np.quantile(x, np.linspace(0.02, 0.98, points))
+    x0 = middle if points == 1 else spread_like(x, points)
     if kernel == "gaussian":
         h /= 2.6  # The same variance as the tricube kernel.
     radius, weight = (9 * h, gaussian) if kernel == "gaussian" else (h, tricube)

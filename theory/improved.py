@@ -53,7 +53,7 @@ _METHODS = {
     "one-step": _Method(
         "Correct g at a pilot from other rows by its slope times the residual. "
         "What remains is the pilot's squared error.",
-        "a density bounded below on a cube and a bounded second derivative of g",
+        "a Lipschitz, positive density on a cube and a bounded second derivative of g",
         sp.Rational(3, 2),  # The rows near the boundary allow no more.
         lambda noise, bias: noise**2 + bias**2,
     ),

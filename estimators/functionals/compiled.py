@@ -41,7 +41,11 @@ def keep_neighbourhoods(sites: Sites, X: Floats, k: int) -> Neighbourhoods:
         _measure(*batch, positions, distances[-1])
         kept += size
     return Neighbourhoods(
-        sites.rows, sites.first, *map(np.concatenate, (offsets, members, distances))
+        sites.rows,
+        sites.first,
+        np.concatenate(offsets),
+        np.concatenate(members),
+        np.concatenate(distances),
     )
 
 

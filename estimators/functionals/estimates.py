@@ -15,12 +15,12 @@ from numpy.typing import ArrayLike
 from estimators._inputs import Floats, as_sample
 from estimators.functionals.expansion import expand
 from estimators.functionals.intervals import Estimate, summarise
-from estimators.functionals.residuals import Residuals
+from estimators.functionals.residuals import FAR, Residuals
 
-FEWEST_IN_PILOT = 8  # A noisier pilot makes the third-order error show in small samples.
 MOST_OUTSIDE = 0.02  # Up to this share of pilots outside the domain of g is put down to noise.
 
 # A jump of g misplaces at most the rows within a step of it, whose mean misfit is twice the jump.
+# The interval reaches about twice the allowance, so this share covers them all.
 BIAS_PER_MISFIT = 0.25
 
 
@@ -114,10 +114,11 @@ def explained_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
 def _pilot_neighbours(n: int, d: int) -> int:
     """Balance the pilot's noise, 1/k², against its bias cubed, (k/n)^(3/d).
 
-    Any k from n^(1/3) to √n is as good for the rate, and keeping to them bounds the work.
+    The power of n is kept from 1/3 to 1/2, which costs nothing in the rate.
     """
     exponent = min(max(3 / (2 * d + 3), 1 / 3), 1 / 2)
-    return min(max(round(n**exponent), FEWEST_IN_PILOT), n - 1)
+    k = round(n**exponent)
+    return k if k > 1.4 * FAR else min(FAR, n - 1)  # That many have been found already.
 
 
 def _step(residuals: Residuals, pilot: Floats, k: int) -> float:

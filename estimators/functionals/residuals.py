@@ -50,6 +50,7 @@ class Residuals:
         self._neighbourhoods = keep_neighbourhoods(self._sites, X, self._far)
 
         found = compare(self._neighbourhoods, self._detrended, (min(NEAR, n - 1), self._far))
+        self._far_misses = found.difference[1]
         near, far = found.product
         self.corrections = _extrapolation(found.distance, found.radius[1]) * (far - near)
         self.variances = near - self.corrections
@@ -62,7 +63,9 @@ class Residuals:
         """Return an estimate of m at each row, from the trend and its k nearest other rows."""
         from estimators._neighbours import leave_one_out_means
 
-        misses = self._detrended - leave_one_out_means(self._sites, self._detrended, k)
+        misses = self._far_misses
+        if k != self._far:
+            misses = self._detrended - leave_one_out_means(self._sites, self._detrended, k)
         return np.clip(self.y - self.unit * misses, self.y.min(), self.y.max())
 
     def near_excess(self, values: Floats) -> Floats:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from estimators._inputs import Floats, as_integer, as_sample
+from estimators.neighbours import residual_variance
 from estimators.smoothing.arguments import as_points, as_positive, at_each
 from estimators.smoothing.monomials import monomials
 
@@ -40,7 +41,9 @@ def lepski(
     >>> round(lepski(x, y, 0), 1)
     2.0
     """
+    from estimators._neighbours.line import Line
     from estimators.smoothing.compiled_fit import distances
+    from estimators.smoothing.compiled_lepski import widest_consistent_fit
 
     X, y = as_sample(X, y)
     n, d = X.shape
@@ -48,11 +51,8 @@ def lepski(
     known = None if sigma is None else as_positive(sigma, "sigma")
 
     def estimate(point: Floats) -> float:
-        from estimators.smoothing.compiled_lepski import widest_consistent_fit
-
-        radii = distances(X, point)
-        order = radii.argsort()
-        radii = radii.take(order)
+        by_distance = Line(distances(X, point)[:, None])
+        order, radii = by_distance.rows, by_distance.x
         near = order[: radii.searchsorted(radii[min(NOISE_ROWS, n) - 1], "right")]
         noise = known or _noise_level(X[near], y[near])
         terms = monomials(d, degree)
@@ -62,7 +62,5 @@ def lepski(
 
 
 def _noise_level(X: Floats, y: Floats) -> float:
-    from estimators import residual_variance
-
     spread = np.ptp(y)
     return spread * math.sqrt(residual_variance(X, (y - y[0]) / spread)) if spread else 0.0

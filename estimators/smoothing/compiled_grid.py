@@ -12,21 +12,19 @@ import numpy as np
 from estimators._compile import kernel
 from estimators._inputs import Floats, Integers
 
+FEWEST_IN_BLOCK = 8  # Fewer rows than this are quicker to add one at a time.
+
 
 @kernel
 def cuts(x: Floats, grid: Floats, edge: float) -> Integers:
     """Count the sorted rows left of each grid point plus `edge`. A row on an edge falls inwards."""
-    result = np.empty(len(grid), np.int64)
-    for g in range(len(grid)):
-        low, high = 0, len(x)
-        while low < high:
-            middle = (low + high) // 2
-            offset = x[middle] - grid[g]
-            if offset < edge or (offset == edge and edge >= 0):
-                low = middle + 1
-            else:
-                high = middle
-        result[g] = low
+    bound = np.nextafter(edge, math.inf) if edge >= 0 else edge
+    result, span = np.zeros(len(grid), np.int64), len(x)
+    while span:  # All bisections advance together, and without branches.
+        half = (span + 1) // 2
+        for g in range(len(grid)):
+            result[g] += half * (x[np.uint64(result[g] + half - 1)] - grid[g] < bound)
+        span -= half
     return result
 
 
@@ -77,6 +75,13 @@ def window_moments(
                 g = first + step if side else end - 1 - step
                 low, high = (reached, stops[g]) if side else (starts[g], reached)
                 reached = high if side else low
+                while 0 < high - low < FEWEST_IN_BLOCK:
+                    term, scaled, rise = 1.0, (x[low] - x[anchor]) / h, y[low] - y[anchor]
+                    for p in range(powers):
+                        running[0, p] += term
+                        running[1, p] += term * rise
+                        term *= scaled
+                    low += 1
                 for start in range(low, high, block):
                     size = min(block, high - start)
                     xs, ys, origin, level = x[start:], y[start:], x[anchor], y[anchor]

@@ -155,12 +155,13 @@ class Smoother:
 
     def along(self, points: Floats, reach: tuple[float, float]) -> Floats:
         """Return the fits at many points, for which it pays to sort the rows."""
+        from estimators._neighbours.line import Line
         from estimators.smoothing.compiled_grid import cuts
         from estimators.smoothing.grid import sliding_fits
 
-        order = np.argsort(self.X[:, 0])
-        X, y = self.X.take(order, axis=0), self.y.take(order)
-        first_column, fits = np.ascontiguousarray(X[:, 0]), np.full(len(points), np.nan)
+        line = Line(np.ascontiguousarray(self.X[:, :1]))
+        first_column, y, fits = line.x, self.y.take(line.rows), np.full(len(points), np.nan)
+        X = first_column[:, None] if self.X.shape[1] == 1 else self.X.take(line.rows, axis=0)
         if self.kernel.piece_degree is not None and self._suits_moments():
             order = np.argsort(points[:, 0])
             grid = points[order, 0]
