@@ -291,6 +291,8 @@ def _small_exponent(exponent: sp.Expr) -> sp.Expr:
 def _bounded(expression: sp.Expr) -> sp.Expr:
     """Return the result of one step, provided that the next step can safely use it."""
     for factor in sp.Mul.make_args(expression):
+        if factor.is_Piecewise and factor.has(sp.zoo, sp.nan):
+            raise FormulaError("it divides by zero in one of its pieces")
         if factor.is_Rational:
             too_long = max(abs(factor.p), factor.q).bit_length() > 3.33 * MAX_DIGITS
         elif factor.is_number:

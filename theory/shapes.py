@@ -241,7 +241,11 @@ def _joint(g: sp.Expr, left: _Piece, right: _Piece) -> str | None:
             values.append(term.coefficient if trend == 0 else sp.S.Zero)
         return values
 
-    values, there = limits(0), g.xreplace({m: point})
+    try:
+        there = g.xreplace({m: point})
+    except ValueError:  # Min and Max refuse an infinite argument
+        return None
+    values = limits(0)
     if values is None or there.has(sp.nan, sp.zoo):
         return None
     slopes = limits(1)

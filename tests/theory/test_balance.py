@@ -50,6 +50,11 @@ def test_optimum_inside_an_exponential_attains_the_rate():
     assert 1 < (bound / found.rate).evalf(subs={n: sp.Float("1e3000")}) < 3
 
 
+def test_a_case_that_turns_on_an_irrational_number():
+    exponent = balance("h^min(s, exp(-1)) + 1/(n*h)", over="h").exponent
+    assert [float(exponent.subs(s, x)) for x in (0.25, 1)] == pytest.approx([-0.2, -0.26894142])
+
+
 def test_cases_and_assumptions():
     bound = "n^(-1/2) + 1/k + (k/n)^(s/d)"
     exponent = balance(bound, over="k").exponent

@@ -1,6 +1,6 @@
 """Symbolic answers to generated problems agree with numerics that know no asymptotics.
 
-`--hypothesis-profile thorough` runs 2,000 problems of each kind.
+`--hypothesis-profile thorough` runs 2,000 problems, half of each kind.
 """
 
 from hypothesis import given, settings
@@ -10,8 +10,8 @@ from tests.theory.oracle import log_at, log_minimum, root_is_within, with_values
 from tests.theory.problems import bound_problems, pointwise_problems
 from theory import balance, pointwise_rate
 
-# One problem takes about half a second, so the quick profile runs fewer than its usual number.
-PROBLEMS = settings().max_examples if settings().max_examples >= 2000 else 15
+# The profile's examples are shared between the two tests.
+PROBLEMS = settings().max_examples // 2
 
 
 @settings(max_examples=PROBLEMS)

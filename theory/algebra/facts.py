@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 
-from theory.algebra.polynomials import Inequality, conflict, normal, variables
+from theory.algebra.polynomials import Inequality, conflict, fraction, normal, variables
 from theory.errors import CannotDerive
 
 # A derivation gives up after this many steps, each about one comparison of two monomials.
@@ -65,7 +65,7 @@ class Facts:
     def given(self, expression: sp.Expr, signs: Iterable[int]) -> "Facts":
         """Return these facts, and also that `expression` has one of `signs`."""
         signs = set(signs)
-        numerator, denominator = normal(self.apply(expression)).as_numer_denom()
+        numerator, denominator = fraction(self.apply(expression))
         if signs == {-1, 1}:
             narrowed = replace(self, nonzero=(*self.nonzero, numerator))
         elif signs == {0}:
@@ -75,6 +75,8 @@ class Facts:
             product = sum(signs) * sp.Mul(*(self.known_sign(x) or x for x in factors))
             narrowed = replace(self, inequalities=(*self.inequalities, (product, 0 not in signs)))
         narrowed._signs.update((x, s) for x, s in self._signs.items() if s in ([1], [-1]))
+        if signs in ({1}, {-1}):  # so that no question is asked twice, proof or no proof
+            narrowed._signs[expression] = list(signs)
         return narrowed
 
     def _eliminate(self, zero: sp.Expr) -> "Facts":

@@ -45,6 +45,13 @@ def normal(expression: sp.Expr) -> sp.Expr:
     return sp.Mul(*sp.Mul.make_args(factored))
 
 
+def fraction(expression: sp.Expr) -> tuple[sp.Expr, sp.Expr]:
+    """Return the numerator and denominator as polynomials in the same variables."""
+    factors = sp.Mul.make_args(normal(expression))
+    below = [x for x in factors if x.is_Pow and x.exp.is_Integer and x.exp < 0]
+    return sp.Mul(*(x for x in factors if x not in below)), sp.Mul(*(1 / x for x in below))
+
+
 @functools.cache
 def _mask(index: int) -> sp.Dummy:
     return sp.Dummy(f"x{index}")
