@@ -7,9 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ratecheck.checks.baselines import RiskBaseline as RiskBaseline
     from ratecheck.checks.judging import judge as judge
     from ratecheck.checks.rates import assert_rate as assert_rate
     from ratecheck.checks.rates import check_rate as check_rate
+    from ratecheck.checks.tables import read_table as read_table
+    from ratecheck.journal import last_verdict as last_verdict
     from ratecheck.modelling.families import worst_case as worst_case
     from ratecheck.modelling.model import Model as Model
     from ratecheck.modelling.strategies import design_shapes as design_shapes
@@ -19,13 +22,16 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Model": "modelling.model",
+    "RiskBaseline": "checks.baselines",
     "Verdict": "reports.verdict",
     "assert_rate": "checks.rates",
     "check_rate": "checks.rates",
     "design_shapes": "modelling.strategies",
     "judge": "checks.judging",
+    "last_verdict": "journal",
     "models": "modelling.strategies",
     "moduli": "modelling.strategies",
+    "read_table": "checks.tables",
     "worst_case": "modelling.families",
 }
 __all__ = list(_HOMES)

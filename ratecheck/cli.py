@@ -1,36 +1,51 @@
 """The `ratecheck` command. Exit codes: 0 agrees, 1 refuted, 2 bad input, 3 inconclusive."""
 
 import argparse
+import io
 import json
 import sys
 import traceback
 from collections.abc import Sequence
 from importlib import metadata
+from typing import NoReturn
 
-from ratecheck.commands import check, derive
+from ratecheck.commands import check, derive, table
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _COMMANDS = {
     "check": (check, "check an estimator's rate by simulation"),
     "derive": (derive, "derive a rate, and show the working"),
+    "table": (table, "judge errors that R, Julia or MATLAB simulated"),
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Raise, so that a bad option is reported like any other bad input."""
+        raise ValueError(f"{message}; see {self.prog} --help")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="ratecheck", description=__doc__)
+    words = sys.argv[1:] if argv is None else list(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a sign that we print
+        sys.stdout.reconfigure(errors="backslashreplace")
+    parser = _Parser(prog="ratecheck", description=__doc__)
     parser.add_argument("--version", action="version", version=metadata.version("ratecheck"))
     subparsers = parser.add_subparsers(dest="command", required=True)
     for name, (command, summary) in _COMMANDS.items():
         command.add_arguments(subparsers.add_parser(name, help=summary, description=summary))
-    arguments = parser.parse_args(argv)
     try:
+        arguments = parser.parse_args(words)
         return _COMMANDS[arguments.command][0].run(arguments)
     except KeyboardInterrupt:
         return INTERRUPTED
     except (ValueError, TypeError, ImportError, OSError) as error:
-        print(f"ratecheck {arguments.command}: {error}", file=sys.stderr)
-        if arguments.json:
-            print(json.dumps({"error": str(error)}))
-    except Exception:  # our own fault; Python's exit code, 1, would read as a refutation
+        problem = str(error)
+    except Exception as error:  # Python's exit code, 1, would read as a refutation
         traceback.print_exc()
+        problem = f"unexpected {type(error).__name__}: {error}"
+    program = f"ratecheck {words[0]}" if words and words[0] in _COMMANDS else "ratecheck"
+    print(f"{program}: {problem}", file=sys.stderr)
+    if "--json" in words:
+        print(json.dumps({"error": problem}))
     return BAD_INPUT

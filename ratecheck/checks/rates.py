@@ -1,6 +1,7 @@
 """Check an estimator's rate of convergence by simulation."""
 
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 from ratecheck import journal
@@ -8,10 +9,11 @@ from ratecheck.checks.sources import EXAMPLES, adapted, effective_seed, gather
 from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import formula_text
 from ratecheck.modelling.targets import Target
+from ratecheck.reports.progress import showing_progress
 from ratecheck.reports.verdict import Verdict
-from ratecheck.simulation.batches import global_generators_kept
 from ratecheck.simulation.experiments import SAMPLERS, Experiment, Setup
 from ratecheck.simulation.ladders import Limits
+from ratecheck.simulation.runners import running
 from ratecheck.simulation.subjects import Subject
 from ratecheck.validation import one_of
 from ratecheck.verdicts import shrinking
@@ -35,6 +37,9 @@ def check_rate(
     examples: int = EXAMPLES,
     sampler: str = "auto",
     shrink: bool = True,
+    n_jobs: int | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+    progress: bool | None = None,
 ) -> Verdict:
     """Judge by simulation whether the estimator's error falls as theory says.
 
@@ -52,6 +57,11 @@ def check_rate(
     examples : how many models to take from a strategy
     sampler : "local" draws only the rows nearest x0, "full" whole samples; "auto" finds out
     shrink : after a refutation on a generated model, look for a simpler one
+    n_jobs : how many of joblib's workers to use, -1 for all; the numbers stay the same
+    checkpoint : a folder in which to keep finished work, from which a rerun resumes
+    progress : whether to show the time left; by default, only on a terminal
+
+    After Ctrl-C, `last_verdict()` returns what had been found.
 
     Examples
     --------
@@ -64,17 +74,28 @@ def check_rate(
         Standard.read(gap, sharp, loss),
     )
     limits, sampler = Limits.read(min_n, max_n), one_of("sampler", sampler, SAMPLERS)
-    setup = Setup(Subject(estimator, goal), rate, seed, limits, sampler)
-    sources = gather(models, seed, examples)
-    inquiries = [Inquiry(Experiment(setup, adapted(source, goal)), standard) for source in sources]
-    with global_generators_kept():
-        pursue(inquiries)
-        for index, source in enumerate(sources):
-            if shrink and inquiries[index].is_refuted and isinstance(source, Model):
-                inquiries[index] = shrinking.shrink(inquiries[index], source)
-
     options = {"rate": rate, "sharp": sharp, "seed": seed, "max_n": max_n, "min_n": min_n}
-    verdict = _verdict(inquiries, options | {"gap": gap, "loss": loss, "sampler": sampler})
+    options |= {"gap": gap, "loss": loss, "sampler": sampler}
+    subject, inquiries = Subject(estimator, goal), list[Inquiry]()
+    journal.latest = None
+    try:
+        with (
+            running(n_jobs, checkpoint) as runner,
+            showing_progress(progress, subject.name, inquiries) as runner.watch,
+        ):
+            setup = Setup(subject, rate, seed, limits, sampler, runner)
+            sources = gather(models, seed, examples)
+            inquiries += [Inquiry(Experiment(setup, adapted(s, goal)), standard) for s in sources]
+            pursue(inquiries)
+            for index, source in enumerate(sources):
+                if shrink and inquiries[index].is_refuted and isinstance(source, Model):
+                    inquiries[index] = shrinking.shrink(inquiries[index], source)
+    except KeyboardInterrupt as interrupt:
+        if any(inquiry.trend.all_rungs for inquiry in inquiries):
+            journal.publish(partial := _cut_short(_verdict(inquiries, options)))
+            interrupt.add_note(f"{partial.explain()}\nratecheck.last_verdict() returns this.")
+        raise
+    verdict = _verdict(inquiries, options)
     journal.publish(verdict)
     return verdict
 
@@ -107,6 +128,19 @@ def _verdict(inquiries: list[Inquiry], options: dict[str, Any]) -> Verdict:
     if setup.rate is None:
         verdict = replace(verdict, derivation=lead.experiment.ladder.scaling.derived.explain())
     return verdict
+
+
+def _cut_short(verdict: Verdict) -> Verdict:
+    """Withhold a pass, which the rest of the check might have overturned."""
+    if verdict.outcome == "refuted":
+        return verdict
+    lead = replace(
+        verdict.finding,
+        outcome="inconclusive",
+        reason="the check was interrupted",
+        advice="running it to the end would settle it",
+    )
+    return replace(verdict, outcome="inconclusive", findings=(lead, *verdict.findings[1:]))
 
 
 def _replay_line(subject: Subject, source: Any, options: dict[str, Any]) -> str:

@@ -2,14 +2,18 @@
 
 import argparse
 import contextlib
+import ctypes
+import os
 import runpy
 import sys
+from collections.abc import Iterator
 from functools import reduce
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import ratecheck
+from ratecheck import journal
 from ratecheck.commands import outcomes
 
 
@@ -40,16 +44,52 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     simulation.add_argument("--examples", type=int, help="how many models to generate")
     simulation.add_argument("--sampler", help="auto, local (only the rows nearest x0) or full")
 
+    study = parser.add_argument_group("long studies")
+    study.add_argument("--n-jobs", "-j", type=int, help="how many cores to use; -1 for all")
+    study.add_argument("--checkpoint", metavar="DIR", help="keep finished work here, and resume")
+    study.add_argument(
+        "--progress",
+        action=argparse.BooleanOptionalAction,
+        help="show the time left (default: on a terminal)",
+    )
+
 
 def run(arguments: argparse.Namespace) -> int:
+    folder = outcomes.report_folder(arguments)
     check_rate = ratecheck.check_rate  # loads `theory` before the user's folder could hide it
     names = ("rate", "sharp", "gap", "loss", "seed", "max_n", "min_n", "examples", "sampler")
-    with contextlib.redirect_stdout(sys.stderr):  # the estimator may print
-        estimator, models = load(arguments.estimator), _models(arguments)
-        verdict = check_rate(
-            estimator, arguments.target, models, **outcomes.given(arguments, names)
-        )
-    return outcomes.show(verdict, arguments)
+    options = outcomes.given(arguments, (*names, "n_jobs", "checkpoint", "progress"))
+    journal.latest = None
+    try:
+        with _output_diverted():
+            estimator, models = load(arguments.estimator), _models(arguments)
+            verdict = check_rate(estimator, arguments.target, models, **options)
+    except SystemExit as stop:  # its code would read as a verdict
+        raise ValueError(f"the estimator called sys.exit({stop.code!r}); raise instead") from None
+    except KeyboardInterrupt:
+        if journal.latest is not None:
+            outcomes.show([journal.latest], folder, json=arguments.json)
+        elif arguments.json:
+            print(journal.as_json({"error": "interrupted before any result"}))
+        raise
+    return outcomes.show([verdict], folder, json=arguments.json)
+
+
+@contextlib.contextmanager
+def _output_diverted() -> Iterator[None]:
+    """Send to standard error whatever the estimator prints: in Python, in C, or in a worker."""
+    sys.stdout.flush()
+    original = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        if os.name == "posix":
+            ctypes.CDLL(None).fflush(None)
+        os.dup2(original, 1)
+        os.close(original)
 
 
 def load(reference: str) -> Any:

@@ -1,12 +1,15 @@
 """What the commands that give a verdict share: their options, their output, their exit code."""
 
 import argparse
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from pathlib import Path
 from typing import Any
 
-EXIT_CODES = {"agrees": 0, "refuted": 1, "inconclusive": 3}
+from ratecheck.journal import as_json
+from ratecheck.reports.files import writable_folder
+
+EXIT_CODES = {"refuted": 1, "inconclusive": 3, "agrees": 0}  # the worst first
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--gap", type=number, help="the gap in the exponent to resolve (0.1)")
     parser.add_argument("--loss", type=_loss, help="mae (default), rmse, median, or a quantile")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--report", metavar="DIR", help="write HTML, JSON and LaTeX to DIR")
 
 
 def number(text: str) -> float:
@@ -29,10 +33,25 @@ def given(arguments: argparse.Namespace, names: Iterable[str]) -> dict[str, Any]
     return {name: value for name in names if (value := getattr(arguments, name)) is not None}
 
 
-def show(verdict: Any, arguments: argparse.Namespace) -> int:
-    """Print the verdict, and return the exit code."""
-    print(json.dumps(verdict.to_dict()) if arguments.json else verdict.explain())
-    return EXIT_CODES[verdict.outcome]
+def report_folder(arguments: argparse.Namespace) -> Path | None:
+    return None if arguments.report is None else writable_folder(arguments.report)
+
+
+def show(verdicts: Sequence[Any], folder: Path | None, *, json: bool, grouped: bool = False) -> int:
+    """Print the verdicts, write any report, and return the exit code of the worst."""
+    records = [verdict.to_dict() for verdict in verdicts]
+    outcome = min((verdict.outcome for verdict in verdicts), key=list(EXIT_CODES).index)
+    if folder:
+        from ratecheck.reports.folder import write_report
+
+        page = write_report(records, folder)
+    if json:
+        print(as_json({"outcome": outcome, "verdicts": records} if grouped else records[0]))
+    else:
+        print("\n\n".join(record["explanation"] for record in records))
+        if folder:
+            print(f"report: {page}")
+    return EXIT_CODES[outcome]
 
 
 def _loss(text: str) -> str | float:

@@ -13,11 +13,12 @@ _COLOURS = {"agrees": "green", "refuted": "red", "inconclusive": "yellow"}
 
 def summary_table(records: Sequence[dict[str, Any]], *, colour: bool) -> str:
     """Return one line for each verdict. Lines are never wrapped, so that logs can be searched."""
-    table = Table("outcome", "test", "target", "evidence", box=None, pad_edge=False)
+    table = Table("outcome", "test", "estimator", "target", "evidence", box=None, pad_edge=False)
     for record in records:
         table.add_row(
             Text(record["outcome"], style=_COLOURS[record["outcome"]]),
             Text(record["test"].partition("::")[2] or record["test"]),
+            Text(" ".join(record["estimator"].split())[:40]),
             Text(record["target"] or ""),
             Text(record["summary"]),
         )

@@ -1,0 +1,157 @@
+"""A verdict in three panels: risk against theory, their ratio, and bias beside spread."""
+
+import io
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ratecheck.modelling.numeric import Array
+from ratecheck.reports.text import with_interval
+from ratecheck.verdicts.conclusion import Conclusion
+from ratecheck.verdicts.rungs import Rung
+
+try:
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+except ImportError:
+    raise ImportError("plots need matplotlib: pip install 'ratecheck[plot]'") from None
+
+SIZE = (9.2, 3.1)  # inches
+_MARGINS = {"left": 0.075, "right": 0.985, "bottom": 0.16, "top": 0.81, "wspace": 0.34}
+# Okabe and Ito's colours. Markers and dashes tell the lines apart in greyscale.
+_BLUE, _ORANGE, _GREEN, _GREY = "#0072B2", "#D55E00", "#009E73", "#B0B0B0"
+_LOSSES = {"mae": "mean absolute error", "rmse": "root mean square error"}
+_MOST_TICKS = 5
+
+
+def plot(conclusion: Conclusion, axes: Any = None) -> Figure:
+    """Draw on three given axes, or else on a new pyplot figure."""
+    if not _measured(conclusion.finding.rungs):
+        raise ValueError(f"there is no error to plot: {conclusion.finding.reason}")
+    if axes is None:
+        from matplotlib import pyplot
+
+        return _fill(pyplot.figure(figsize=SIZE), conclusion)
+    if len(panels := np.ravel(axes)) != 3:
+        raise ValueError(f"axes must be three, as from plt.subplots(1, 3); got {len(panels)}")
+    _draw(conclusion, *panels)
+    return panels[0].figure
+
+
+def as_svg(conclusion: Conclusion) -> bytes:
+    """Return the figure without involving pyplot, so that no window opens."""
+    image = io.BytesIO()
+    _fill(Figure(figsize=SIZE), conclusion).savefig(image, format="svg", metadata={"Date": None})
+    return image.getvalue()
+
+
+def _fill(figure: Figure, conclusion: Conclusion) -> Figure:
+    _draw(conclusion, *figure.subplots(1, 3, gridspec_kw=_MARGINS))
+    target = f", {conclusion.target}" if conclusion.target else ""
+    title = " ".join(f"{conclusion.estimator[:60]}{target[:40]}: {conclusion.outcome}".split())
+    figure.suptitle(title, fontsize=11, parse_math=False, usetex=False)
+    return figure
+
+
+def _draw(conclusion: Conclusion, against: Any, ratio: Any, parts: Any) -> None:
+    finding = conclusion.finding
+    rungs = _measured(finding.rungs)
+    n, rate = np.array([[rung.n, rung.rate] for rung in rungs], dtype=float).T
+    risk = _band(rungs, "risk")
+    level = risk[0, 0]  # a rate has no constant, so theory is drawn through the first risk
+
+    slope = f"slope {with_interval(finding.slope)}" if finding.slope else "risk"
+    against.set_title(slope.replace("-", "−"), fontsize=10)
+    _line(against, n, risk * rate, "risk, 95% band", _BLUE, "o")
+    against.plot(n, level * rate, "k--", linewidth=1, label=_theory_label(finding.rate))
+    against.set_ylabel(_LOSSES.get(conclusion.loss, f"{conclusion.loss} of |error|"))
+    _log_y(against, risk * rate, level * rate)
+
+    ratio.set_title("flat if the rate is exact", fontsize=10)
+    others = [kept for other in conclusion.findings[1:] if (kept := _measured(other.rungs))]
+    for index, other in enumerate(others):
+        ratio.plot(
+            [float(rung.n) for rung in other],
+            [rung.risk.value for rung in other],
+            color=_GREY,
+            linewidth=0.7,
+            label=None if index else "other models",
+        )
+    _line(ratio, n, risk, "this model" if others else None, _BLUE, "o")
+    ratio.axhline(level, color="k", linestyle="--", linewidth=1)
+    ratio.set_ylabel("risk / theory")
+    _log_y(ratio, risk, np.array([rung.risk.value for other in others for rung in other]))
+
+    parts.set_title("bias and spread", fontsize=10)
+    _line(parts, n, _band(rungs, "bias"), "|bias|", _ORANGE, "s")
+    _line(parts, n, _band(rungs, "spread"), "spread", _GREEN, "^")
+    parts.set_ylabel("in units of theory")
+    parts.set_ylim(0, 1.25 * parts.get_ylim()[1])
+
+    for panel in (against, ratio, parts):
+        _finish(panel, n)
+
+
+def _measured(rungs: Sequence[Rung]) -> list[Rung]:
+    return [rung for rung in rungs if rung.risk.value]
+
+
+def _band(rungs: Sequence[Rung], of: str) -> Array:
+    """Return three rows, in units of theory: a figure's size, and the ends of its 95% interval."""
+    figures = [getattr(rung, of) for rung in rungs]
+    if of == "risk":  # on the log scale, where the band cannot reach 0
+        reach = np.array([min(f.interval[1] / f.value - 1, math.log(100)) for f in figures])
+        return np.array([f.value for f in figures]) * np.exp(np.outer([0, -1, 1], reach))
+    sizes = [f.times(math.copysign(1, f.value)) for f in figures]
+    return np.maximum([[size.value, *size.interval] for size in sizes], 0).T
+
+
+def _line(panel: Any, n: Array, band: Array, label: str | None, colour: str, marker: str) -> None:
+    panel.fill_between(n, band[1], band[2], color=colour, alpha=0.2, linewidth=0)
+    panel.plot(n, band[0], color=colour, marker=marker, markersize=4, linewidth=1.4, label=label)
+
+
+def _log_y(panel: Any, *shown: Array) -> None:
+    """Span at least a factor of 4, so that noise in a flat line does not look like a trend."""
+    logs = np.log10(np.concatenate([values.ravel() for values in shown]))
+    middle, reach = (logs.max() + logs.min()) / 2, max(0.56 * np.ptp(logs), 0.33)
+    panel.set_yscale("log")
+    panel.set_ylim(10 ** (middle - reach), 10 ** (middle + reach))
+    if reach < 1.2:
+        steps = (1, 2, 3, 5) if reach < 0.6 else (1, 2, 5)
+        panel.yaxis.set_major_locator(LogLocator(subs=steps))
+        panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value)))
+    panel.yaxis.set_minor_locator(NullLocator())
+
+
+def _finish(panel: Any, n: Array) -> None:
+    panel.set_xscale("log")
+    ticks = n[:: math.ceil(len(n) / _MOST_TICKS)]
+    is_roomy = len(ticks) > 1 and np.diff(np.log(ticks)).min() > np.ptp(np.log(n)) / 6
+    if is_roomy and n[-1] < 1e6:
+        panel.set_xticks(ticks, [f"{size:.0f}" for size in ticks])
+    elif n[-1] < 100 * n[0]:
+        panel.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+        panel.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value)))
+    panel.xaxis.set_minor_locator(NullLocator())
+    panel.set_xlabel("sample size $n$")
+    panel.tick_params(labelsize=8.5)
+    panel.spines[["top", "right"]].set_visible(False)
+    if panel.get_legend_handles_labels()[0]:
+        panel.legend(frameon=False, fontsize=8.5)
+
+
+def _tick(value: float) -> str:
+    if 1e-3 <= value < 1e6:
+        return f"{value:g}"
+    digit, exponent = f"{value:.0e}".split("e")
+    return rf"${digit}{{\cdot}}10^{{{int(exponent)}}}$"
+
+
+def _theory_label(rate: str) -> str:
+    if power := re.fullmatch(r"n\^\(([-\d/.]+)\)", rate):
+        return f"theory, $n^{{{power[1]}}}$"
+    return r"theory, $\omega(h_n)$" if rate == "omega(h_n)" else f"theory, {rate[:26]}"
