@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sympy as sp
 
-from theory.algebra.cases import Assumptions, Cases, facts_from, read_assumptions
+from theory.algebra.cases import Assumptions, Cases, declared_signs, facts_from, read_assumptions
 from theory.algebra.facts import Facts
 from theory.crossings import Balance, Search
 from theory.errors import CannotDerive, FormulaError
@@ -31,7 +31,8 @@ def balance(bound: Formula, *, over: str | sp.Symbol, assume: Assumptions = None
     tuning = sp.Symbol(name.name, positive=True)
     formula = formula.xreplace({name: tuning})
     scales = [term.as_independent(n, tuning, as_Add=False)[0] for term in sp.Add.make_args(formula)]
-    facts, assumed = facts_from(read_assumptions(assume, (n, name)), scales)
+    declared = [relation for relation in declared_signs(bound) if not relation.has(name)]
+    facts, assumed = facts_from(read_assumptions(assume, (n, name)) + declared, scales)
     return minimise(formula, tuning, facts, assumed, keep_constants=True)
 
 

@@ -1,15 +1,9 @@
-"""Read a formula without running it.
-
-Text is parsed by Python's `ast`, and a sympy expression is built from the nodes on an
-allow-list. Nothing reaches `eval` or `sympify`. Each step is checked against the limits
-below before the next, so that `9^9^9^9` is refused at once.
-"""
+"""Read a formula without running it: nothing reaches `eval` or `sympify`."""
 
 import ast
-import decimal
 import functools
 import numbers
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import sympy as sp
@@ -18,57 +12,14 @@ from sympy.logic.boolalg import Boolean
 
 from theory.errors import FormulaError
 from theory.notation import python_syntax
-from theory.powers import power
-from theory.symbols import POSITIVE_NAMES, symbol
+from theory.symbols import symbol
+from theory.syntax import MAX_NESTING, Builder, as_number, exact_number, quote
+
+__all__ = ["MAX_LENGTH", "Formula", "as_number", "parse", "parse_value"]
 
 MAX_LENGTH = 4000
-MAX_NESTING = 32
-MAX_EXPONENT = 1000
-MAX_DIGITS = 1000
-# sympy expands a gamma function of integer order term by term.
-MAX_ORDER = 50
 
 Formula = Any  # text, a number or a sympy expression
-
-_CONSTANTS = {"pi": sp.pi, "e": sp.E, "E": sp.E}
-_COMPARISONS = {
-    ast.Lt: sp.Lt,
-    ast.LtE: sp.Le,
-    ast.Gt: sp.Gt,
-    ast.GtE: sp.Ge,
-    ast.Eq: sp.Eq,
-    ast.NotEq: sp.Ne,
-}
-_SYMPY_NAMES = "exp sin cos tan sinh cosh tanh asin acos atan erf erfc sign floor ceiling Abs"
-# Each function with the numbers of arguments that it takes.
-_FUNCTIONS: dict[str, tuple[Callable[..., sp.Expr], range]] = {
-    **{name.lower(): (getattr(sp, name), range(1, 2)) for name in _SYMPY_NAMES.split()},
-    "log": (sp.log, range(1, 3)),
-    "log2": (lambda x: sp.log(x, 2), range(1, 2)),
-    "log10": (lambda x: sp.log(x, 10), range(1, 2)),
-    "log1p": (lambda x: sp.log(1 + x), range(1, 2)),
-    "sqrt": (lambda x: power(x, sp.S.Half), range(1, 2)),
-    "min": (sp.Min, range(2, 21)),
-    "max": (sp.Max, range(2, 21)),
-    "heaviside": (sp.Heaviside, range(1, 3)),
-    "gamma": (sp.gamma, range(1, 2)),
-    "uppergamma": (sp.uppergamma, range(2, 3)),
-    "expint": (sp.expint, range(2, 3)),
-    "indicator": (lambda x: x, range(1, 2)),
-}
-_SLOW_TO_EVALUATE = {"abs", "sign", "sin", "cos", "min", "max"}
-_ALIASES = {
-    "ln": "log",
-    "arcsin": "asin",
-    "arccos": "acos",
-    "arctan": "atan",
-    "ceil": "ceiling",
-    "sgn": "sign",
-    "minimum": "min",
-    "maximum": "max",
-    "i": "indicator",
-    "1": "indicator",
-}
 
 
 def parse(formula: Formula, *, variables: Iterable[str] | None = None) -> sp.Basic:
@@ -89,17 +40,17 @@ def parse(formula: Formula, *, variables: Iterable[str] | None = None) -> sp.Bas
     elif isinstance(formula, str):
         expression = _read(formula)
     elif isinstance(formula, numbers.Number) or hasattr(formula, "_mpf_"):
-        expression = _number(str(formula))
+        expression = exact_number(str(formula))
     else:
         raise FormulaError(
-            f"a formula is text, a number or a sympy expression, got {_quote(formula)}"
+            f"a formula is text, a number or a sympy expression, got {quote(formula)}"
         )
     if variables is not None:
         allowed = list(variables)
         unknown = sorted({s.name for s in expression.free_symbols}.difference(allowed))
         if unknown:
             remedy = f"it may use only {', '.join(allowed)}" if allowed else "it must be a number"
-            raise FormulaError(f"{_quote(formula)} uses {', '.join(unknown)}, but {remedy}")
+            raise FormulaError(f"{quote(formula)} uses {', '.join(unknown)}, but {remedy}")
     return expression
 
 
@@ -107,44 +58,19 @@ def parse_value(formula: Formula, role: str) -> sp.Expr:
     """Parse a formula that must be a quantity, not a condition."""
     expression = parse(formula)
     if not isinstance(expression, sp.Expr):
-        raise FormulaError(f"{role} must be a quantity, but {_quote(formula)} is a comparison")
+        raise FormulaError(f"{role} must be a quantity, but {quote(formula)} is a comparison")
     return expression
-
-
-def as_number(expression: sp.Basic) -> sp.Expr:
-    """Return a condition as its indicator, and anything else unchanged."""
-    if isinstance(expression, sp.Expr):
-        return expression
-    return sp.Piecewise((1, expression), (0, True))
-
-
-def _quote(formula: object) -> str:
-    text = str(formula)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def _adopt(expression: sp.Basic) -> sp.Basic:
     """Swap a user's symbols for ours by name, and floats for the decimals that they print as."""
     if not isinstance(expression, sp.Expr | Boolean) or expression.has(AppliedUndef):
-        raise FormulaError(f"{_quote(expression)} is not an explicit formula")
+        raise FormulaError(f"{quote(expression)} is not an explicit formula")
     if expression.has(sp.nan, sp.zoo, sp.oo, -sp.oo, sp.I):
-        raise FormulaError(f"{_quote(expression)} is not real and finite")
+        raise FormulaError(f"{quote(expression)} is not real and finite")
     swaps = {s: symbol(s.name) for s in expression.free_symbols}
-    swaps |= {x: _number(str(x)) for x in expression.atoms(sp.Float)}
+    swaps |= {x: exact_number(str(x)) for x in expression.atoms(sp.Float)}
     return expression.xreplace({old: new for old, new in swaps.items() if old != new})
-
-
-def _number(text: str) -> sp.Rational:
-    if "/" in text:  # a Fraction
-        numerator, denominator = text.split("/")
-        return _number(numerator) / _number(denominator)
-    try:
-        value = decimal.Decimal(text)
-    except decimal.InvalidOperation:
-        value = decimal.Decimal("nan")
-    if not value.is_finite() or abs(value.adjusted()) > MAX_DIGITS or len(text) > MAX_DIGITS:
-        raise FormulaError(f"{_quote(text)} is not a real number of at most {MAX_DIGITS} digits")
-    return sp.Rational(*value.as_integer_ratio())
 
 
 @functools.lru_cache(maxsize=1024)
@@ -153,7 +79,7 @@ def _read(text: str) -> sp.Basic:
         if len(text) > MAX_LENGTH:
             raise FormulaError(f"it has {len(text)} characters, and the limit is {MAX_LENGTH}")
         source = python_syntax(text)
-        return _Builder(source).build(ast.parse(source, mode="eval").body, 0)
+        return Builder(source).build(ast.parse(source, mode="eval").body, 0)
     except SyntaxError as error:
         too_deep = "nested" in error.msg
         reason = f"it nests more than {MAX_NESTING} deep" if too_deep else "it is incomplete"
@@ -161,149 +87,4 @@ def _read(text: str) -> sp.Basic:
         reason = f"it nests more than {MAX_NESTING} deep"
     except (ValueError, TypeError, ArithmeticError) as error:  # ours, or sympy's own objection
         reason = str(error).strip()
-    raise FormulaError(f"cannot read the formula {_quote(text)}: {reason}")
-
-
-class _Builder:
-    """Builds a sympy expression from the syntax tree of `source`."""
-
-    def __init__(self, source: str) -> None:
-        self.source = source
-
-    def build(self, node: ast.expr, depth: int) -> sp.Basic:
-        if depth > MAX_NESTING:
-            raise FormulaError(f"it nests more than {MAX_NESTING} deep")
-        depth += 1
-        match node:
-            case ast.Constant(value=bool(truth)):
-                return sp.true if truth else sp.false
-            case ast.Constant(value=int() | float()):
-                return _number(self.source[node.col_offset : node.end_col_offset])
-            case ast.Name(id=name):
-                if name in ("inf", "oo", "nan"):
-                    raise FormulaError(f"{name} is not a finite number")
-                if name.lower() in _FUNCTIONS and name.lower() != "gamma":
-                    raise FormulaError(f"{name} is a function; write {name}(...)")
-                return _CONSTANTS.get(name) or symbol("lambda" if name == "lambda_" else name)
-            case ast.UnaryOp(op=ast.UAdd()):
-                return self.value(node.operand, depth)
-            case ast.UnaryOp(op=ast.USub()):
-                return -self.value(node.operand, depth)
-            case ast.UnaryOp(op=ast.Not()):
-                return sp.Not(self.condition(node.operand, depth))
-            case ast.BinOp(op=ast.Add() | ast.Sub()):
-                return _bounded(sp.Add(*self.chain(node, ast.Add, ast.Sub, depth)))
-            case ast.BinOp(op=ast.Mult() | ast.Div()):
-                return _bounded(sp.Mul(*self.chain(node, ast.Mult, ast.Div, depth)))
-            case ast.BinOp(op=ast.Pow()):
-                base, exponent = self.value(node.left, depth), self.value(node.right, depth)
-                return _bounded(power(base, _small_exponent(exponent)))
-            case ast.BoolOp(op=op, values=values):
-                join = sp.And if isinstance(op, ast.And) else sp.Or
-                return join(*(self.condition(value, depth) for value in values))
-            case ast.Compare(ops=ops):
-                sides = [self.value(side, depth) for side in (node.left, *node.comparators)]
-                if any(side.has(sp.Piecewise) for side in sides):
-                    raise FormulaError("a comparison cannot contain another; join them with `and`")
-                links = zip(ops, sides, sides[1:], strict=False)
-                return sp.And(*(_COMPARISONS[type(op)](a, b) for op, a, b in links))
-            case ast.IfExp(test=test, body=body, orelse=otherwise):
-                return self.piecewise([(body, test), (otherwise, ast.Constant(True))], depth)
-            case ast.Call(func=ast.Name(id=name) | ast.Constant(value=1 as name), keywords=[]):
-                return self.call(str(name), node.args, depth)
-            case ast.Call():
-                raise FormulaError("a bracket follows a value; write a product as 2*(h + 1)")
-            case ast.Tuple():
-                raise FormulaError("it has a stray comma or empty brackets; write decimals as 0.5")
-        raise FormulaError("it holds something other than arithmetic, functions and comparisons")
-
-    def value(self, node: ast.expr, depth: int) -> sp.Expr:
-        return as_number(self.build(node, depth))
-
-    def condition(self, node: ast.expr, depth: int) -> Boolean:
-        condition = self.build(node, depth)
-        if isinstance(condition, sp.Expr):
-            raise FormulaError(f"{condition} stands where a comparison such as m > 0 is needed")
-        return condition
-
-    def chain(self, node: ast.expr, forward: type, inverse: type, depth: int) -> list[sp.Expr]:
-        """Return the operands of a sum or product, so that its length does not count as depth."""
-        operands = []
-        while isinstance(node, ast.BinOp) and isinstance(node.op, forward | inverse):
-            operand = self.value(node.right, depth)
-            if isinstance(node.op, inverse):
-                operand = -operand if inverse is ast.Sub else _bounded(1 / operand)
-            operands.append(operand)
-            node = node.left
-        return [self.value(node, depth), *reversed(operands)]
-
-    def piecewise(self, pieces: list[tuple[ast.expr, ast.expr]], depth: int) -> sp.Expr:
-        pairs = [(self.value(value, depth), self.condition(when, depth)) for value, when in pieces]
-        return _bounded(sp.Piecewise(*pairs))
-
-    def call(self, name: str, nodes: list[ast.expr], depth: int) -> sp.Expr:
-        key = _ALIASES.get(name.lower(), name.lower())
-        if key == "piecewise":
-            pairs = [x.elts for x in nodes if isinstance(x, ast.Tuple) and len(x.elts) == 2]
-            if not pairs or len(pairs) < len(nodes):
-                raise FormulaError("write it as Piecewise((value, condition), ..., (value, True))")
-            return self.piecewise([(value, when) for value, when in pairs], depth)
-        if name == "gamma":
-            raise FormulaError("gamma is a symbol; write gamma*(...), or Gamma(...) for Euler's")
-        if key not in _FUNCTIONS:
-            raise FormulaError(
-                f"{name} is not a known function; write a product as {name}*(...), "
-                f"or use one of {', '.join(sorted(_FUNCTIONS))}, Piecewise"
-            )
-        function, counts = _FUNCTIONS[key]
-        if len(nodes) not in counts:
-            wanted = counts[0] if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
-            raise FormulaError(f"{name} was given {len(nodes)} arguments and takes {wanted}")
-        if key == "indicator":
-            return as_number(self.condition(nodes[0], depth))
-        arguments = [self.value(node, depth) for node in nodes]
-        first = arguments[0]
-        if key in ("exp", "sinh", "cosh"):
-            _small_exponent(first)
-        if key in ("gamma", "uppergamma", "expint") and first.is_number and abs(first) > MAX_ORDER:
-            raise FormulaError(f"the order of {name} is limited to {MAX_ORDER}")
-        if key in _SLOW_TO_EVALUATE and any(map(_is_shifted_variable, arguments)):
-            return function(*arguments, evaluate=False)
-        return _bounded(function(*arguments))
-
-
-def _is_shifted_variable(argument: sp.Expr) -> bool:
-    """Is it like 2*x - 1, of which sympy would spend milliseconds finding nothing to simplify?"""
-    shift, rest = argument.as_coeff_Add()
-    slope, factors = rest.as_coeff_mul()
-    is_signed = any(x.is_Symbol and x.name not in POSITIVE_NAMES for x in factors)
-    return is_signed and shift.p != 0 and slope.p > 0
-
-
-def _small_exponent(exponent: sp.Expr) -> sp.Expr:
-    constant = exponent if exponent.is_number else exponent.as_coeff_Add()[0]
-    if abs(constant) > MAX_EXPONENT:
-        size = sp.N(constant, 3)
-        raise FormulaError(f"it has an exponent of {size}, and the limit is {MAX_EXPONENT}")
-    return exponent
-
-
-def _bounded(expression: sp.Expr) -> sp.Expr:
-    """Return the result of one step, provided that the next step can safely use it."""
-    for factor in sp.Mul.make_args(expression):
-        if factor.is_Piecewise and factor.has(sp.zoo, sp.nan):
-            raise FormulaError("it divides by zero in one of its pieces")
-        if factor.is_Rational:
-            too_long = max(abs(factor.p), factor.q).bit_length() > 3.33 * MAX_DIGITS
-        elif factor.is_number:
-            value = factor.evalf(5)
-            if not (value.is_real and value.is_finite):
-                raise FormulaError("it divides by zero, or takes a value that is not real")
-            too_long = value != 0 and abs(sp.log(abs(value))) > 2.31 * MAX_DIGITS
-        else:
-            too_long = False
-        if too_long:
-            raise FormulaError(f"it makes a number of more than {MAX_DIGITS} digits")
-        if factor.is_Pow:
-            _small_exponent(factor.exp)
-    return expression
+    raise FormulaError(f"cannot read the formula {quote(text)}: {reason}")

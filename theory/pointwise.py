@@ -15,7 +15,7 @@ from dataclasses import dataclass, field, fields
 import sympy as sp
 from mpmath import mp
 
-from theory.algebra.cases import Assumptions, Cases, facts_from, read_assumptions
+from theory.algebra.cases import Assumptions, Cases, declared_signs, facts_from, read_assumptions
 from theory.algebra.facts import Facts
 from theory.bandwidth_equation import Findings, Problem, bias_equals_noise, solve_case
 from theory.designs import Design, Sides, read_in_h, total
@@ -90,7 +90,8 @@ def pointwise_rate(
         raise FormulaError(f"omega must be a formula in h that vanishes at 0, got {show(modulus)}")
     if noise.has(h, n) or noise.is_positive is False:
         raise FormulaError(f"sigma must be a positive constant, got {show(noise)}")
-    assumptions = tuple(read_assumptions(assume, (h, n)))
+    sides = [x for side in (nu, F) for x in (side if isinstance(side, tuple | list) else [side])]
+    assumptions = (*read_assumptions(assume, (h, n)), *declared_signs(omega, sigma, *sides))
     return _derive(Problem(modulus, Design.read(nu, F), noise, assumptions))
 
 

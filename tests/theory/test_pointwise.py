@@ -93,6 +93,17 @@ def test_values_without_an_answer_are_left_out_and_explained():
     assert "If beta < -1, there is no answer" in found.explain()
 
 
+def test_own_symbols_bring_their_signs():
+    own_h, own_beta = sp.Symbol("h"), sp.Symbol("beta", positive=True)
+    assert pointwise_rate(own_h, nu=own_h**own_beta).exponent == -1 / (beta + 3)
+
+
+def test_normal_density_needs_no_cases():
+    found = pointwise_rate("h", nu="exp(-(h - c)^2/(2*alpha^2))", assume="alpha > 0")
+    assert not found.rate.has(sp.Piecewise)
+    assert same(found.rate, (2 * n * sp.exp(-(c**2) / (2 * alpha**2))) ** sp.Rational(-1, 3))
+
+
 def test_the_heavier_side_sets_the_rate():
     found = pointwise_rate("h", nu=("h^alpha", "h^beta"), assume="alpha > -1, beta > -1")
     assert found.beta.subs({alpha: 2, beta: 1}) == found.beta.subs({alpha: 1, beta: 2}) == 1

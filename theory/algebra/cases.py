@@ -46,6 +46,18 @@ def read_assumptions(assume: Assumptions, variables: Iterable[sp.Symbol]) -> lis
     return relations
 
 
+def declared_signs(*formulas: Formula) -> list[sp.Rel]:
+    """Return what users' own sympy symbols declare, which `parse` replaces by plain ones."""
+    relations = set()
+    for formula in formulas:
+        for own in getattr(formula, "free_symbols", ()):
+            for relation in (sp.Gt, sp.Lt, sp.Ge, sp.Le):
+                if relation(own, 0) is sp.true:
+                    relations.add(relation(parse(own), 0))
+                    break
+    return list(sp.ordered(relations - {sp.true}))
+
+
 def _condition(formula: Formula) -> sp.Basic:
     condition = parse(formula)
     if isinstance(condition, sp.Expr):

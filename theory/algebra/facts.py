@@ -109,6 +109,8 @@ class Facts:
             if base < 0 and not constant.exp.is_Integer:
                 raise CannotDerive(f"{constant} is not real")
             return -1 if base < 0 and constant.exp.is_odd else abs(base)
+        if isinstance(constant, sp.exp):
+            return 1
         if isinstance(constant, sp.log):
             return self.sign(constant.args[0] - 1)
         if isinstance(constant, sp.gamma) and self.sign(constant.args[0]) > 0:
@@ -164,6 +166,10 @@ class Facts:
         is_nonzero = any(normal(x / constant).is_number for x in self.nonzero)
         return signs if is_nonzero and signs else sorted([*signs, 0])
 
+    def _is_power_of_positive(self, constant: sp.Expr) -> bool:
+        base, _ = constant.as_base_exp()
+        return base != constant and self.known_sign(base) == 1
+
     def _excludes(self, *extra: Inequality) -> bool:
         system = [*self.inequalities, *extra]
         for unknown in dict.fromkeys(v for p, _ in system for v in variables(p)):
@@ -171,7 +177,7 @@ class Facts:
                 value = sp.Rational(unknown.evalf(30))
                 margin = abs(value) / 10**25
                 system += [(unknown - value + margin, True), (value + margin - unknown, True)]
-            elif unknown.is_positive or (unknown.is_Pow and self.known_sign(unknown.base) == 1):
+            elif unknown.is_positive or self._is_power_of_positive(unknown):
                 system.append((unknown, True))
         self.effort.spend(COST_OF_A_PROOF * len(system))
         return bool(system) and conflict(tuple(system))
