@@ -24,6 +24,9 @@ from timing import against_fastest_peer, cpu_seconds
 
 import estimators
 
+# A small sample is timed among others. Alone, the processor would learn its branches by heart.
+ROWS_A_TURN = 5000
+
 DATA = {
     "uniform": lambda rng, n, d: rng.random((n, d)),
     "gaussian": lambda rng, n, d: rng.standard_normal((n, d)),
@@ -101,14 +104,19 @@ WORK = {
 def in_default_run(work, data, d, n):
     """Leave out the rows on which the peers take many seconds."""
     if data != "uniform":
-        return work in ("moment", "means-5", "means-root-n") and n == 10**4 and d <= 8
+        return work in ("moment", "means-5", "means-root-n") and n in (1000, 10**4) and d <= 8
     if work == "moment":
         return n <= (10**6 if d <= 3 else 10**5 if d <= 5 else 10**4)
     return n <= (10**5 if d <= 3 and work != "means-root-n" else 10**4 if d <= 8 else 10**3)
 
 
-def sample(data, d, n):
-    rng = np.random.default_rng([d, n])
+def call_each(calls, *arguments):
+    for call in calls:
+        call(*arguments)
+
+
+def sample(data, d, n, seed=0):
+    rng = np.random.default_rng([d, n, seed])
     return DATA[data](rng, n, d), rng.standard_normal(n)
 
 
@@ -116,14 +124,18 @@ def compare(rows, peers):
     print(f"{'work':15}{'data':13}{'d':>3}{'n':>9}{'ns/row':>9}{'peer':>9}{'ratio':>7}  fastest")
     ratios = defaultdict(list)
     for work, data, d, n in rows:
-        ours, theirs = WORK[work](*sample(data, d, n))
-        rivals = {"ours": ours} | {name: partial(theirs, PEERS[name]) for name in peers}
-        seconds = cpu_seconds(rivals, budget=0.5)
+        seeds = range(max(1, ROWS_A_TURN // n))
+        ours, theirs = zip(*(WORK[work](*sample(data, d, n, seed)) for seed in seeds), strict=True)
+        rivals = {"ours": partial(call_each, ours)}
+        rivals |= {name: partial(call_each, theirs, PEERS[name]) for name in peers}
+        seconds = cpu_seconds(rivals, budget=0.3)
         peer, ratio = against_fastest_peer(seconds)
-        times = "".join(f"{1e9 * seconds[name] / n:9.0f}" for name in ("ours", peer))
+        times = "".join(f"{1e9 * seconds[name] / (n * len(seeds)):9.0f}" for name in ("ours", peer))
         print(f"{work:15}{data:13}{d:3}{n:9}{times}{ratio:7.1f}  {peer}", flush=True)
         if 2 <= d <= 5 and n >= 1000:
             ratios[work].append(ratio)
+            if work.startswith(("moment", "variance", "means")):
+                ratios["1-NN estimators and kNN means"].append(ratio)
     for work, values in ratios.items():
         mean = statistics.geometric_mean(values)
         print(f"{work}, d = 2 to 5, n >= 1000: geometric mean {mean:.1f}, least {min(values):.1f}")

@@ -62,7 +62,8 @@ def _sort(x: Floats) -> tuple[Integers, Floats]:
     if _unlabel(x, row_bits, keys, ordered):
         return keys, ordered
     repair = ordered.argsort(kind="stable")
-    return keys.take(repair), ordered.take(repair)
+    keys = keys.take(repair)
+    return keys, ordered.take(repair)
 
 
 @lean_kernel

@@ -38,7 +38,7 @@ def merge_equal_rows(X: Floats, scale: float) -> tuple[Floats, Indices, Indices]
     """Return the distinct scaled rows, the first row at each, and each row's next duplicate."""
     n = len(X)
     points, heads, following = np.empty(X.shape), np.empty(n, np.uint32), np.empty(n, np.uint32)
-    table = np.zeros(4 << n.bit_length(), np.uint32)
+    table = np.zeros(1 << (3 * n).bit_length(), np.uint32)
     count = _merge(X, scale, table, points, heads, following)
     return points[:count], heads, following
 
@@ -57,23 +57,29 @@ def _merge(
     X: Floats, scale: float, table: Indices, points: Floats, heads: Indices, following: Indices
 ) -> int:
     """Look each row up in a hash table of the points so far, which holds their numbers plus 1."""
-    count = 0
-    for row in range(len(X) - 1, -1, -1):  # Backwards, so that each chain of rows ascends.
+    n = len(X)
+    for i in range(n):  # Backwards, so that each chain of rows ascends.
         code = np.uint64(0)
         for axis in range(X.shape[1]):
-            value = X[unsigned(row), axis] * scale
-            value = value if abs(value) >= NEGLIGIBLE else 0.0
-            points[unsigned(count), axis] = value
+            value = X[unsigned(n - 1 - i), axis] * scale
+            points[i, axis] = value = value if abs(value) >= NEGLIGIBLE else 0.0
             code = (code ^ np.float64(value).view(np.uint64)) * GOLDEN
             code ^= code >> np.uint64(32)
-        place = unsigned((code * GOLDEN) >> np.uint64(32)) & (len(table) - 1)
-        while table[place] and not _equal(points, table[place] - 1, count):
-            place = (place + 1) & (len(table) - 1)
+        # `heads` holds each row's place in the table until the loop below has read it.
+        heads[i] = unsigned((code * GOLDEN) >> np.uint64(32)) & (len(table) - 1)
+    count = 0
+    for i in range(n):
+        row, place = unsigned(n - 1 - i), heads[i]
+        while table[place] and not _equal(points, unsigned(table[place] - 1), i):
+            place = unsigned((place + 1) & (len(table) - 1))
         if table[place]:
             point = table[place] - 1
-            following[unsigned(row)], heads[point] = heads[point], row
+            following[row], heads[point] = heads[point], row
         else:
-            following[unsigned(row)], heads[unsigned(count)] = NO_ROW, row
+            following[row], heads[unsigned(count)] = NO_ROW, row
+            if count < i:
+                for axis in range(X.shape[1]):
+                    points[count, axis] = points[i, axis]
             count += 1
             table[place] = count
     return count

@@ -33,24 +33,29 @@ GROUP_ENTRIES = 2**18  # Groups get smaller when k is large, so that their lists
 def search(tree: Tree, first: Indices, queries: Queries, k: int) -> Iterator[Batch]:
     """Yield the neighbourhood of every query, in no order within itself."""
     count, d = queries.points.shape
-    stack, hull = np.empty(len(tree.slots), np.uint32), np.empty((d, 2))
-    offsets = np.empty(BATCH_ENTRIES + WIDTH, np.uint32)
+    stack, room = np.empty(len(tree.slots), np.uint32), 2 * k + 2 * WIDTH
+    # numba takes microseconds to recognise a named tuple, so it is given plain ones.
+    task = tuple(tree), first, tuple(queries), k, stack
+    usual = _allocate(room, d)
     begin, growth, typical = 0, 1, np.inf
     while begin < count:
-        room = growth * (2 * k + 2 * WIDTH)
-        size = max(1, min(LEAF, GROUP_ENTRIES // room))
-        length = BATCH_ENTRIES + size * room
-        batch = offsets, np.empty(length, np.uint32), np.empty(length)
-        work = np.empty((size, room), np.uint32), np.empty((size, room)), hull, np.zeros(room)
-        # numba takes microseconds to recognise a named tuple, so it is given plain ones.
-        end, typical = _fill_batch(
-            tuple(tree), first, tuple(queries), k, begin, typical, batch, work, stack
-        )
+        (offsets, members, distances), work = usual if growth == 1 else _allocate(growth * room, d)
+        end, typical = _fill_batch(*task, begin, typical, offsets, members, distances, work)
         if end > begin:
-            yield Batch(begin, offsets[: end - begin + 1], *batch[1:])
+            yield Batch(begin, offsets[: end - begin + 1], members, distances)
             begin, growth = end, 1
         else:
             growth *= 4  # A tie was too large for its list.
+
+
+def _allocate(room: int, d: int) -> tuple[tuple, tuple]:
+    """Return the arrays of a `Batch`, and the last four of a `Group` whose lists have this room."""
+    size = max(1, min(LEAF, GROUP_ENTRIES // room))
+    lists, length = (size, room), BATCH_ENTRIES + size * room
+    return (
+        (np.empty(BATCH_ENTRIES + WIDTH, np.uint32), np.empty(length, np.uint32), np.empty(length)),
+        (np.empty(lists, np.uint32), np.empty(lists), np.empty((d, 2)), np.zeros(room)),
+    )
 
 
 @lean_kernel
@@ -59,11 +64,13 @@ def _fill_batch(
     first: Indices,
     query_fields: tuple,
     k: int,
+    stack: Indices,
     begin: int,
     typical: float,
-    batch: tuple,
+    offsets: Indices,
+    members: Indices,
+    distances: Floats,
     work: tuple,
-    stack: Indices,
 ) -> tuple[int, float]:
     """Search from query `begin` until the batch or a list is full, and say where that was."""
     tree, queries = Tree(*tree_fields), Queries(*query_fields)
@@ -76,7 +83,6 @@ def _fill_batch(
         on_stack(WIDTH, np.int64),
         *work,
     )
-    offsets, members, distances = batch
     homes, start = queries.homes, begin
     offsets[0] = filled = 0
     while start < len(homes) and filled < BATCH_ENTRIES and start - begin < BATCH_ENTRIES:

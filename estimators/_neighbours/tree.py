@@ -38,8 +38,9 @@ def build(points: Floats) -> tuple[Tree, Indices]:
     count, d = points.shape
     order = np.empty(count, np.uint32)
     # Each node either fills its FAN slots, or is the last of its kind above LEAF or TWIG sites.
-    slots = np.empty((FAN * (count // 10 + 1), 4), np.uint32)
-    nodes = _divide(points, order, slots)
+    most_nodes = count // 10 + 1
+    slots = np.empty((FAN * most_nodes, 4), np.uint32)
+    nodes = _divide(points, order, slots, np.empty(most_nodes, np.uint32))
     tree = Tree(
         points.take(order, axis=0),
         np.empty((d, count + WIDTH), np.float32),
@@ -54,14 +55,15 @@ def build(points: Floats) -> tuple[Tree, Indices]:
 
 
 @lean_kernel
-def _divide(points: Floats, order: Indices, slots: Indices) -> int:
+def _divide(points: Floats, order: Indices, slots: Indices, pending: Indices) -> int:
     """Fill in the slots, list the distinct points in their order, and return the node count."""
     for i in range(len(order)):
         order[i] = i
     slots[0, START], slots[0, STOP] = 0, len(order)
-    node, nodes = 0, 1
-    while node < nodes:
-        base = FAN * node
+    pending[0], waiting, nodes = 0, 1, 1
+    while waiting:  # Depth first, while the points are still in the processor's cache.
+        waiting -= 1
+        base = signed(pending[waiting])
         enough = TWIG if slots[base, STOP] - slots[base, START] > TWIG else LEAF
         for slot in range(base + 1, base + FAN):
             slots[slot, START] = slots[slot, STOP] = 0
@@ -82,8 +84,8 @@ def _divide(points: Floats, order: Indices, slots: Indices) -> int:
             if stop - start > LEAF:
                 slots[slot, CHILD], head = nodes, FAN * nodes
                 slots[head, START], slots[head, STOP], slots[head, PARENT] = start, stop, slot
-                nodes += 1
-        node += 1
+                pending[waiting] = head
+                nodes, waiting = nodes + 1, waiting + 1
     return nodes
 
 
