@@ -85,7 +85,7 @@ ENTRIES = [
         "At a cusp the bias is h, however many rows lie nearer."),
     REGULAR[1].slow(HELD_OUT, "k = n^0.567", knn_with(2 / 3 - 0.1), -1 / 3 + 0.05,
         "The spread is k^(-1/2)."),
-    SMOOTH.biased(HELD_OUT, "plus a constant", distorted(local_linear, plus=0.014), local_linear,
+    SMOOTH.biased(HELD_OUT, "plus a constant", distorted(local_linear, plus=0.0175), local_linear,
         "The constant stays."),
     REGULAR[1].biased(TUNING, "window median", window_median, window_mean,
         "The median of skewed noise is 0.44σ below its mean. Other noise does no harm."),
