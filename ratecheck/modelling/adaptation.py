@@ -24,15 +24,15 @@ def adapt(model: Model, target: Target) -> Model:
     """Return the model that a check of this target uses. One that a user wrote is unchanged."""
     if not model.adaptable:
         return model
-    changes: dict[str, Any] = {}
     if target.name == "m(x0)":
-        changes = _for_a_point(model)
-    elif target.name == "functional":
+        return replace(model, adaptable=False, **_for_a_point(model))
+    changes: dict[str, Any] = {"x0": None, "wander": 0, "omega": None}  # these concern a point
+    if target.name == "functional":
         derived = target.derive(model)
         if derived.breaks:
-            changes = _onto_a_break(model, derived)
+            changes |= _onto_a_break(model, derived)
         elif derived.kind == "smooth":
-            changes = _within_a_smooth_stretch(model, target.g, derived.domain)
+            changes |= _within_a_smooth_stretch(model, target.g, derived.domain)
     return replace(model, adaptable=False, **changes)
 
 
@@ -104,9 +104,8 @@ def _onto_a_break(model: Model, derived: Any) -> dict[str, Any]:
 
 
 def _reshaped(model: Model, m: str, sigma: float, *, bounded: bool) -> dict[str, Any]:
-    """Return the changes for a new m. Its modulus at x0 is unknown, and of no use to the target."""
     noise = "bounded" if bounded and model.noise == "gaussian" else model.noise
-    return {"m": m, "sigma": float(decimal(sigma, 2)), "noise": noise, "omega": None, "x0": None}
+    return {"m": m, "sigma": float(decimal(sigma, 2)), "noise": noise}
 
 
 def _with_margin(model: Model, z: str, spread: float, *, touches: bool) -> str:

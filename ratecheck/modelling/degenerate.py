@@ -6,6 +6,7 @@ its relative precision at a distance of 1e-300 from x0 and at a probability of 1
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import mpmath
 import numpy as np
@@ -14,7 +15,7 @@ import theory
 from ratecheck.modelling.numeric import Array, look_up
 
 _UNDERFLOW = 750.0  # exp(-750) is 0 in floating point
-_NODES = 1024  # where ν is evaluated; between them it is a power of h
+_NODES = 1024  # where ν is evaluated; between them its logarithm is a cubic
 _REFINEMENT = 32
 _CELLS = 2**16  # of the quantile table
 _RADII = (0.0, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0)  # log(1/radius), tried in turn
@@ -24,6 +25,8 @@ class _Side:
     """The law of the distance from x0 on one side, up to the radius exp(-start)."""
 
     def __init__(self, nu: str, start: float) -> None:
+        from scipy.interpolate import PchipInterpolator  # slow to import
+
         log_density = theory.log_density(nu)
         end, log_tail = _far_end(nu)
         steps = np.linspace(0, math.log1p(end - start), _NODES * _REFINEMENT + 1)
@@ -31,7 +34,7 @@ class _Side:
         nodes = depths[::_REFINEMENT]
         heights = np.array([log_density(depth) for depth in nodes])
         floor = heights[np.isfinite(heights)].min() - 3  # stands in for a zero of ν
-        heights = np.interp(depths, nodes, np.maximum(heights, floor))
+        heights = PchipInterpolator(nodes, np.maximum(heights, floor))(depths)
         cells = np.log(np.diff(depths)) + _log_mean_exp(heights[:-1], heights[1:])
         log_masses = np.logaddexp.accumulate([log_tail, *cells[::-1]])[::-1]
         self.log_total = float(log_masses[0])
@@ -71,14 +74,14 @@ class DegenerateDesign:
         """Turn (n, 1) uniforms on [0, 1) into design points."""
         return self.beside(0.0, uniforms[:, 0] - self._shares[0])
 
-    def masses(self, x0: float, h: float) -> tuple[float, float]:
+    def masses(self, x0: Any, h: float) -> tuple[float, float]:
         """Return the probability within h of x0, on its left and on its right."""
         left, right = self._shares * [side.cdf(h) if side else 0 for side in self._sides]
         return float(left), float(right)
 
-    def beside(self, x0: float, mass: Array) -> Array:
+    def beside(self, x0: Any, mass: Array) -> Array:
         """Return the points with this probability between them and x0, negative to its left."""
-        left, right = self._sides
+        mass, (left, right) = mass.ravel(), self._sides
         if left is right and left:
             return np.copysign(left.quantile(2 * np.abs(mass)), mass)[:, None]
         points = np.zeros_like(mass)

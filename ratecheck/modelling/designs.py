@@ -1,6 +1,7 @@
 """Regular designs: independent coordinates on the unit cube, each with a density of its own."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -28,15 +29,15 @@ class _Margin:
     def quantile(self, probability: Array) -> Array:
         return look_up(self.quantiles, probability * _CELLS)
 
-    def cdf(self, x: float) -> float:
-        return float(np.interp(x, self.quantiles, self.probabilities))
+    def cdf(self, x: Any) -> Any:
+        return np.interp(x, self.quantiles, self.probabilities)
 
 
 _margin = lru_cache(maxsize=64)(_Margin)
 
 
 class CubeDesign:
-    """A product law on the unit cube. The methods that name x0 are for d = 1."""
+    """A product law on the unit cube. The methods that name x0 are for d = 1, and broadcast it."""
 
     radius = 0.5
 
@@ -51,14 +52,14 @@ class CubeDesign:
             uniforms[:, axis] = margin.quantile(uniforms[:, axis])
         return uniforms
 
-    def masses(self, x0: float, h: float) -> tuple[float, float]:
+    def masses(self, x0: Any, h: float) -> tuple[Any, Any]:
         """Return the probability within h of x0, on its left and on its right."""
         return self._cdf(x0) - self._cdf(x0 - h), self._cdf(x0 + h) - self._cdf(x0)
 
-    def beside(self, x0: float, mass: Array) -> Array:
+    def beside(self, x0: Any, mass: Array) -> Array:
         """Return the points with this probability between them and x0, negative to its left."""
         probability = np.clip(self._cdf(x0) + mass, 0, np.nextafter(1, 0))
-        return self.place(probability[:, None])
+        return self.place(probability.reshape(-1, 1))
 
-    def _cdf(self, x: float) -> float:
-        return self._margins[0].cdf(x) if self._margins else min(max(x, 0.0), 1.0)
+    def _cdf(self, x: Any) -> Any:
+        return self._margins[0].cdf(x) if self._margins else np.clip(x, 0, 1)

@@ -9,13 +9,12 @@ import numpy as np
 
 from ratecheck.modelling import shapes
 from ratecheck.modelling.adaptation import adapt
-from ratecheck.modelling.model import Model
+from ratecheck.modelling.model import WANDER, Model
 from ratecheck.modelling.targets import Target
 
 _LEVEL = 1.0
 _WHOLE_DOMAIN = 2.0  # the period of a wave that only rises across the cube
 _MOST_PERIODS = 7
-_POINTS = (0.43, 0.5, 0.31, 0.59, 0.67, 0.38)  # some are near a bin's edge, whatever the bins
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,7 +29,7 @@ class WorstCase:
     @cached_property
     def representative(self) -> Model:
         """A member that has the design, modulus and noise of them all."""
-        return self._member(_WHOLE_DOMAIN, None)
+        return self._member(_WHOLE_DOMAIN)
 
     def by_noise_level(self) -> list["WorstCase"]:
         """Split the family. Strong noise would hide the bias that weak noise shows."""
@@ -43,21 +42,21 @@ class WorstCase:
         periods = np.geomspace(finest, _WHOLE_DOMAIN, count).tolist()
         if target.name == "functional" and target.derive(self.representative).kind == "indicator":
             periods = [_WHOLE_DOMAIN / 2, _WHOLE_DOMAIN]  # finer waves have no uniform margin
-        members = [self._member(period, None) for period in periods]
+        members = [self._member(period) for period in periods]
         if target.name == "m(x0)" and self.nu is None:
-            members += [self._member(_WHOLE_DOMAIN, x0) for x0 in _POINTS]
+            members = [replace(member, wander=WANDER) for member in members]
         if target.name == "functional":
             members = [adapt(replace(member, adaptable=True), target) for member in members]
         return members
 
-    def _member(self, period: float, x0: float | None) -> Model:
-        """Return a wave with its trough at the centre or, if x0 is given, a slope through x0."""
+    def _member(self, period: float) -> Model:
+        """Return a wave with a trough at x0; on the cube, the longest is a slope through it."""
         names = ["x"] if self.d == 1 else [f"x{axis + 1}" for axis in range(self.d)]
-        at_centre = self.nu is None and x0 is None and period < _WHOLE_DOMAIN
+        at_centre = self.nu is None and period < _WHOLE_DOMAIN
         offsets = [shapes.shifted(name, -0.5 if at_centre else 0) for name in names]
         waves = shapes.total(0, [shapes.sawtooth(t, self.s, period) for t in offsets])
         m = shapes.total(_LEVEL, [shapes.times(float(shapes.decimal(self.d**-0.5)), waves)])
-        return Model(m, d=self.d, s=self.s, nu=self.nu, sigma=self.sigmas[0], x0=x0)
+        return Model(m, d=self.d, s=self.s, nu=self.nu, sigma=self.sigmas[0])
 
     def __repr__(self) -> str:
         sigma = self.sigmas[0] if len(self.sigmas) == 1 else self.sigmas

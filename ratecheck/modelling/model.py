@@ -19,6 +19,7 @@ from ratecheck.validation import number_between, one_of, whole_number
 
 MOST_DIMENSIONS = 50
 SMOOTHNESS_RANGE = (0.05, 20)
+WANDER = 0.1  # of generated models: half a bin, even where there are only five to a side
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +37,7 @@ class Model:
     nu : instead of `design`, the density's shape around x0 = 0, in h; or a pair (left, right)
     x0 : the point of the target "m(x0)"; the centre of the design by default
     omega : the modulus of continuity at x0, a formula in h; h^s by default
+    wander : how far x0 and m move together between replications, so that bin edges average out
     adaptable : whether a check may move and rescale m to suit its target, as for generated models
 
     Examples
@@ -59,6 +61,7 @@ class Model:
     nu: Any = None
     x0: Any = None
     omega: Any = None
+    wander: float = 0
     adaptable: bool = False
 
     def __post_init__(self) -> None:
@@ -73,6 +76,7 @@ class Model:
             "nu": _as_text(self.nu),
             "x0": None if self.x0 is None else _as_point(self.x0, self.d),
             "omega": _as_text(self.omega),
+            "wander": number_between("wander", self.wander, 0, 0.5),
         }
         for name, value in cleaned.items():
             object.__setattr__(self, name, value)
@@ -138,10 +142,10 @@ class Model:
         """The distribution of X."""
         if self.nu is None:
             return CubeDesign(_one_each("design", self.design, self.d))
-        if self.d != 1 or self.design != UNIFORM or self.x0 not in (None, 0):
+        if self.d != 1 or self.design != UNIFORM or self.x0 not in (None, 0) or self.wander:
             raise ValueError(
                 f"nu={self.nu!r} describes a whole design in one dimension around x0 = 0; "
-                "leave d, design and x0 at their defaults"
+                "leave d, design, x0 and wander at their defaults"
             )
         left, right = _one_each("nu", self.nu, 2)
         return DegenerateDesign((left, right))
@@ -175,6 +179,8 @@ class Model:
         if not np.isfinite(values).all():
             where = X[~np.isfinite(values)][0].round(4).tolist()
             raise ValueError(f"m must be finite on the whole design, but not at {where} in {self}")
+        if self.wander > min(*self.point, *(1 - self.point)):
+            raise ValueError(f"wander={self.wander:g} would take x0 out of the unit cube; lower it")
         if self.omega is not None and not self.modulus(1e-9) > 0:
             raise ValueError(f"omega must be positive for small h, got {self.omega!r}")
 

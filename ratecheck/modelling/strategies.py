@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ratecheck.modelling import shapes
 from ratecheck.modelling.designs import UNIFORM
-from ratecheck.modelling.model import Model
+from ratecheck.modelling.model import WANDER, Model
 from ratecheck.modelling.shapes import FEATURES, ROUGH_FEATURES, Term
 
 # Each list starts with its simplest value, towards which Hypothesis shrinks.
@@ -70,7 +70,7 @@ def _models(draw: st.DrawFn, options: dict[str, Any]) -> Model:
     frame = Model("0", adaptable=True, **drawn)
     d, s = frame.d, frame.s
     if frame.nu is None and frame.x0 is None:
-        drawn["x0"] = draw(_KNOTS)
+        drawn |= {"x0": draw(_KNOTS), "wander": WANDER}
     if frame.nu is None and "design" not in drawn:
         drawn["design"] = _designs(draw, d)
     knots = np.broadcast_to(drawn.get("x0", 0), d)

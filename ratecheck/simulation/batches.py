@@ -63,15 +63,21 @@ class Batch:
     def results(self) -> Iterator[Any]:
         """Yield what the estimator returns on each sample, or the exception that it raises."""
         rng = np.random.default_rng(self.entropy)
-        samples = zip(*draw(self.model, self.size, self.rows, self.count, rng), strict=True)
-        return self.apply(samples, int(rng.integers(2**32)))
+        wander = self.model.wander if self.subject.target.name == "m(x0)" else 0
+        shifts = rng.uniform(-wander, wander, (self.count, self.model.d)) if wander else None
+        X, y = draw(self.model, self.size, self.rows, self.count, rng, shifts)
+        return self.apply(zip(X, y, strict=True), int(rng.integers(2**32)), shifts)
 
-    def apply(self, samples: Any, seed: int) -> Iterator[Any]:
+    def apply(self, samples: Any, seed: int, shifts: Array | None = None) -> Iterator[Any]:
         """Do the same on given pairs of X and y, with the estimator's randomness from `seed`."""
-        estimate = self.subject.bind(self._parameters(seed))
+        parameters = self._parameters(seed)
+        estimate = self.subject.bind(parameters)
         np.random.seed(seed)
         random.seed(seed)
-        for X, y in samples:
+        for index, (X, y) in enumerate(samples):
+            if shifts is not None:
+                x0 = _as_argument(self.model.point + shifts[index])
+                estimate = self.subject.bind(parameters | {"x0": x0})
             try:
                 yield estimate(X, y)
             except BadEstimator:
@@ -81,12 +87,11 @@ class Batch:
 
     def _parameters(self, seed: int) -> dict[str, Any]:
         model, size, asked = self.model, self.size, self.subject.asks_for
-        point = float(model.point[0]) if model.d == 1 else model.point
         return {
             "n": size.n,
             "d": model.d,
             "s": int(model.s) if model.s % 1 == 0 else model.s,
-            "x0": point if size.points is None else size.points,
+            "x0": _as_argument(model.point) if size.points is None else size.points,
             "h": size.h,
             "k": size.k,
             "sigma": model.sigma,
@@ -94,6 +99,10 @@ class Batch:
             "omega": model.modulus if "omega" in asked else None,
             "rng": np.random.default_rng([seed, 1]) if "rng" in asked else None,
         }
+
+
+def _as_argument(point: Array) -> float | Array:
+    return float(point[0]) if len(point) == 1 else point
 
 
 @contextmanager

@@ -80,14 +80,18 @@ class Experiment:
     def model_at(self, height: int) -> Model:
         return self._rung(height).template.model
 
+    def missing(self, height: int, replications: int) -> list[Batch]:
+        """Return the batches that a rung lacks to have this many replications."""
+        rung = self._rung(height)
+        template = rung.template
+        wanted = range(len(rung.batches), math.ceil(replications / template.count))
+        return [replace(template, entropy=(*template.entropy, i)) for i in wanted]
+
     def errors(self, height: int, replications: int) -> Errors:
         """Return the errors of at least this many replications at a rung."""
         rung = self._rung(height)
         template, size = rung.template, rung.template.size
-        wanted = range(len(rung.batches), math.ceil(replications / template.count))
-        for estimates in self._run(
-            [replace(template, entropy=(*template.entropy, i)) for i in wanted]
-        ):
+        for estimates in self._run(self.missing(height, replications)):
             rung.batches.append(estimates)
             rung.failures += estimates.failures
         values = np.concatenate([estimates.values for estimates in rung.batches])
@@ -105,8 +109,7 @@ class Experiment:
                 ladder = local_ladder(scaling, self.setup.limits)
             elif sampler == "local":
                 raise ValueError("sampler='local' needs the target 'm(x0)' and d=1; leave it out")
-        needs_window = not subject.target.is_global
-        return ladder or full_ladder(scaling, self.setup.limits, needs_window=needs_window)
+        return ladder or full_ladder(scaling, self.setup.limits, subject.target)
 
     def _rung(self, height: int) -> _Rung:
         if height not in self._rungs:

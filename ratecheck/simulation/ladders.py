@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ratecheck.modelling.targets import Target
 from ratecheck.simulation.sizes import PointScaling, Scaling, Size
 from ratecheck.validation import whole_number
 
@@ -64,15 +65,15 @@ class Ladder:
         return replace(self, scales=tuple(scales)) if height < len(scales) else self
 
 
-def full_ladder(scaling: Scaling, limits: Limits, *, needs_window: bool) -> Ladder:
+def full_ladder(scaling: Scaling, limits: Limits, target: Target) -> Ladder:
     """Return a ladder on n, which for a curve or a point starts where a window is well filled."""
     first: float = _FIRST_N
     if isinstance(scaling, PointScaling):
-        first = max(first, min(scaling.n_for(scaling.windows[0]), _DECISIVE_N / STEP**2))
-    if needs_window:
-        while first < _LATEST_START and scaling.window(first) < _FIRST_WINDOW - 1:
-            first *= STEP
-    lowest = limits.min_n or first / (4 if needs_window else 8)
+        first = max(first, min(scaling.n_for(scaling.windows[0]), _LATEST_START))
+    window = _FIRST_WINDOW if target.is_curve else _FIRST_WINDOW / STEP  # a curve has corners
+    while not target.is_global and first < _LATEST_START and scaling.window(first) < window - 1:
+        first *= STEP
+    lowest = limits.min_n or first / (8 if target.is_global else 4)
     first = limits.min_n or first
     scales, decisive = _rungs(first, lowest, _DECISIVE_N, limits.max_n or math.inf)
     if scales[-1] > 2**26:

@@ -41,12 +41,15 @@ def _ignores_further_rows(probe: Batch, trial: int) -> bool:
     edge = rows / size.n
     near, next_nearest = edge * rng.random(rows), edge * (1 + rng.random(rows))
     distant = rng.uniform(2 * edge, 1, _DISTANT_ROWS)
-    X = within(model, size, np.concatenate([near, next_nearest, distant]), rng)
-    y = model.respond(X, rng)
+    shift = rng.uniform(-model.wander, model.wander, 1)
+    X = within(
+        model, size, model.point[0] + shift[0], np.concatenate([near, next_nearest, distant]), rng
+    )
+    y = model.respond(X - shift, rng)
     shuffled = rng.permutation(len(X))
     estimates = []
     for sample in [(X[:rows].copy(), y[:rows].copy()), (X[shuffled], y[shuffled])]:
-        (result,) = probe.apply([sample], seed=trial)
+        (result,) = probe.apply([sample], seed=trial, shifts=shift[None])
         if isinstance(result, Exception):
             return False
         estimates.append(float(probe.subject.read(result, None)))

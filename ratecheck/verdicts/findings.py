@@ -22,6 +22,11 @@ _OUTCOMES: dict[Reading, tuple[Outcome, str, str | None]] = {
         "risk / theory is still moving, but not steadily: it may be levelling off",
         _LARGER_N,
     ),
+    Reading.MAY_LEVEL: (
+        "inconclusive",
+        "the error leaves {rate}, but its bias may yet level off",
+        "more replications, or larger samples, would settle it",
+    ),
     Reading.TURNING: (
         "inconclusive",
         "the error has kept to {rate} so far, but its bias or its last step does not",

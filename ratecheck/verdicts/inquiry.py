@@ -5,8 +5,11 @@ is not flat, climb. From the decisive rung up, a steady departure is repeated on
 higher sizes, and refutes the claim if it shows again.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
+from ratecheck.simulation.batches import Batch
 from ratecheck.simulation.experiments import Experiment
 from ratecheck.simulation.ladders import FIRST_HEIGHT
 from ratecheck.simulation.locality import NotLocal
@@ -52,7 +55,14 @@ class Inquiry:
     def agrees(self) -> bool:
         return self.trend.reading is Reading.FLAT and not self._wants_more_replications()
 
+    def upcoming(self) -> Iterator[Batch]:
+        """Yield the batches of the next step, so that workers can share them."""
+        with suppress(NotLocal):
+            for height in range(self.height + 1):
+                yield from self.experiment.missing(height, self._planned(height))
+
     def step(self) -> None:
+        self.experiment.setup.runner.prefetch(self.upcoming())
         try:
             self.trend = Trend(
                 [self._rung(height) for height in range(self.height + 1)], self.standard
@@ -63,7 +73,8 @@ class Inquiry:
             return
         reading, ladder = self.trend.reading, self.experiment.ladder
         departs = reading in _DEPARTURES and self.height >= ladder.decisive
-        self.obstacle = obstacle(self.experiment, self.height) if departs else None
+        stalls = departs or reading in (Reading.LEVELLING, Reading.MAY_LEVEL)
+        self.obstacle = obstacle(self.experiment, self.height) if stalls else None
         stands = departs and not self.obstacle
         is_final = self.agrees or reading is Reading.EXACT or (stands and self.is_confirming)
         if self._wants_more_replications() and self._can_afford_more():
@@ -108,9 +119,11 @@ class Inquiry:
             finding = _withheld(
                 finding, "the errors vary too much to exclude a gap", "a larger gap"
             )
-        elif finding.outcome == "refuted" and not self.is_refuted:
-            reason = f"{finding.reason}, but {self.obstacle}"
+        elif self.obstacle and not finding.failures:
+            reason = f"the error does not fall as {finding.rate} yet, but {self.obstacle}"
             finding = _withheld(finding, reason, "larger samples, or an easier model,")
+        elif finding.outcome == "refuted" and not self.is_refuted:
+            finding = _withheld(finding, "replications failed", "an estimate on every sample")
         return replace(
             finding,
             model=repr(self.experiment.source),
@@ -129,7 +142,10 @@ class Inquiry:
         self._begin(experiment, height)
 
     def _rung(self, height: int) -> Rung:
-        return self._summary(height, self._replications * 2 ** min(self.height - height, 2))
+        return self._summary(height, self._planned(height))
+
+    def _planned(self, height: int) -> int:
+        return self._replications * 2 ** min(self.height - height, 2)
 
     def _summary(self, height: int, replications: int) -> Rung:
         return summarise(self.experiment.errors(height, replications), self.standard.loss)
@@ -149,11 +165,10 @@ class Inquiry:
                 highest >= trend.gap or trend.drift.error > PRECISION_TO_AGREE * self.standard.gap
             )
         is_last_chance = self.height + 1 == len(self.experiment.ladder.scales)
-        if trend.reading is Reading.UNCLEAR or (
-            trend.reading is Reading.LEVELLING and is_last_chance
-        ):
-            return trend.drift.error > PRECISION_TO_CLIMB * trend.gap
-        return False
+        if trend.reading is Reading.MAY_LEVEL and is_last_chance:
+            return trend.drift.error > PRECISION_TO_CLIMB / 4 * trend.gap
+        unsure = (Reading.UNCLEAR, Reading.MAY_LEVEL, *[Reading.LEVELLING] * is_last_chance)
+        return trend.reading in unsure and trend.drift.error > PRECISION_TO_CLIMB * trend.gap
 
     def _can_afford_more(self) -> bool:
         allowance = max(1, (0.1 / self.standard.gap) ** 2)

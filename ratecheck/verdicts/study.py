@@ -18,10 +18,14 @@ UNSETTLED_SHARE = 0.25
 
 def pursue(inquiries: Sequence[Inquiry]) -> None:
     """Advance the inquiries until the outcome of the whole check is known."""
-    for inquiry in inquiries:
-        while (
-            not inquiry.is_settled and inquiry.height == FIRST_HEIGHT and not inquiry.is_confirming
-        ):
+    runner = inquiries[0].experiment.setup.runner
+    while screening := [
+        i
+        for i in inquiries
+        if not i.is_settled and i.height == FIRST_HEIGHT and not i.is_confirming
+    ]:
+        runner.prefetch(batch for inquiry in screening for batch in inquiry.upcoming())
+        for inquiry in screening:
             inquiry.step()
     suspects = sorted((i for i in inquiries if not i.is_settled), key=_suspicion, reverse=True)
     unsettled = 0
@@ -62,7 +66,7 @@ def _looks_sound(inquiry: Inquiry, finding: Finding) -> bool:
     trend = inquiry.trend
     if finding.failures or not inquiry.is_settled:
         return False
-    if trend.reading in (Reading.UNCLEAR, Reading.FLAT):
+    if trend.reading in (Reading.UNCLEAR, Reading.MAY_LEVEL, Reading.FLAT):
         return trend.drift.value < 0.75 * trend.gap
     return trend.reading in (Reading.LEVELLING, Reading.TOO_FEW)
 

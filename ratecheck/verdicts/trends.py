@@ -52,6 +52,7 @@ class Reading(Enum):
     TOO_SLOW = "too slow"
     TOO_FAST = "too fast"
     LEVELLING = "levelling"  # off the claim, but bending towards it or jumping about
+    MAY_LEVEL = "may level"  # off the claim, with too few replications to rule out a bend
     TURNING = "turning"  # flat so far, but the bias or the last step is growing
     HEAVY_TAILED = "heavy-tailed"
     UNCLEAR = "unclear"
@@ -142,14 +143,12 @@ class Trend:
         )
 
     def _read_rise(self) -> Reading:
-        """Terms of a bias can cancel for a long time, so its rise must be shown not to bend."""
+        """A bias that changes sign shows its bend only with its sign, so that is kept."""
         at_fault = self._signed_bias if self.fault == "bias" else lambda rung: rung.spread
-        bends = [_bend(rungs, at_fault) for rungs in (self._bend_rungs, self.rungs)]
-        if self._falters(lambda rung: rung.risk) or bends[0].upper(Z_BEND) < 0:
+        if self._falters(lambda rung: rung.risk) or self._bends(at_fault):
             return Reading.LEVELLING
-        slowest = -SLOWEST_APPROACH / 2 * self.drift.value * at_fault(self.top[-1]).value
-        if self.fault == "bias" and all(bend.lower(Z_BEND) < slowest for bend in bends):
-            return Reading.UNCLEAR
+        if self.fault == "bias" and self._may_bend(at_fault):
+            return Reading.MAY_LEVEL
         return Reading.TOO_SLOW
 
     def _read_fall(self) -> Reading:
@@ -160,15 +159,17 @@ class Trend:
         bias_stays = _size(last.bias).lower(Z_GROWTH) > 0 and (
             abs(last.bias.value) * step > abs(first.bias.value)
         )
-        if bias_stays or not spread_falls or self._falters(lambda rung: rung.risk.reciprocal()):
+        if bias_stays or not spread_falls or self._falters(_shortfall):
             return Reading.LEVELLING
+        if abs(last.bias.value) > last.spread.value and self._may_bend(_shortfall):
+            return Reading.MAY_LEVEL
         return Reading.TOO_FAST
 
     def _is_turning(self) -> bool:
         if turns_up(self._last(4, least=2)[0], self.top[-1], self.gap, of="risk"):
             return True
         grows = turns_up(self.top[0], self.top[-1], self.gap, of="bias")
-        return grows and _bend(self._bend_rungs, self._signed_bias).upper(Z_BEND) >= 0
+        return grows and not self._bends(self._signed_bias)
 
     def _signed_bias(self, rung: Rung) -> Measured:
         return rung.bias.times(math.copysign(1, self.top[-1].bias.value))
@@ -182,7 +183,16 @@ class Trend:
             weights = [share - 1, 1 - DENT, -share]
             if combine(weights, [figure(r) for r in (before, middle, after)]).lower(z) > 0:
                 return True
+        return self._bends(figure)
+
+    def _bends(self, figure: Callable[[Rung], Measured]) -> bool:
         return _bend(self._bend_rungs, figure).upper(Z_BEND) < 0
+
+    def _may_bend(self, figure: Callable[[Rung], Measured]) -> bool:
+        """Whether a slow approach to a limit fits. The terms of a bias can cancel for long."""
+        slowest = -SLOWEST_APPROACH / 2 * abs(self.drift.value) * figure(self.top[-1]).value
+        spans = (self._bend_rungs, self.rungs)
+        return all(_bend(rungs, figure).lower(Z_BEND) < slowest for rungs in spans)
 
 
 def drift(rungs: Sequence[Rung]) -> Measured:
@@ -204,6 +214,10 @@ def _bend(rungs: Sequence[Rung], figure: Callable[[Rung], Measured]) -> Measured
     precision = np.sqrt([rung.usable for rung in rungs])
     weights = np.linalg.pinv(np.vander(x, 3) * precision[:, None])[0] * precision
     return combine(weights.tolist(), [figure(rung) for rung in rungs])
+
+
+def _shortfall(rung: Rung) -> Measured:
+    return rung.risk.reciprocal()
 
 
 def _size(figure: Measured) -> Measured:

@@ -1,0 +1,31 @@
+"""A quick, seeded part of the studies in benchmarks/."""
+
+import numpy as np
+import pytest
+
+import ratecheck as rc
+from benchmarks import synthetic_errors
+from benchmarks.zoo import ZOO
+
+QUICK = [
+    "E[m], d=1: a bias that swings",
+    "E[m], d=1: plus a constant",
+    "sigma^2, d=3: a coordinate ignored",
+    "E[exp(m)], d=2: bins of n^0.22 rows",
+    "L2, models(d=1, s=1): n^0.22 bins",
+]
+
+
+@pytest.mark.parametrize("name", QUICK)
+def test_the_zoo_is_judged_rightly(name):
+    (entry,) = [entry for entry in ZOO if entry.name == name]
+    verdict = rc.check_rate(entry.estimator, entry.target, entry.models, shrink=False)
+    assert verdict.outcome == ("agrees" if entry.kind == "sound" else "refuted"), verdict
+
+
+@pytest.mark.parametrize(("gap", "outcome"), [(0, "agrees"), (0.1, "refuted")])
+def test_synthetic_errors_are_judged_rightly(gap, outcome):
+    draw, rng = synthetic_errors.power_law("Gaussian", gap), np.random.default_rng(0)
+    outcomes = [synthetic_errors.check(draw, rng).outcome for _ in range(100)]
+    assert outcomes.count(outcome) >= 93
+    assert gap or "refuted" not in outcomes
