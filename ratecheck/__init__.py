@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ratecheck.checks.baselines import RiskBaseline as RiskBaseline
+    from ratecheck.checks.coverage import assert_coverage as assert_coverage
+    from ratecheck.checks.coverage import check_coverage as check_coverage
     from ratecheck.checks.judging import judge as judge
+    from ratecheck.checks.properties.checking import check_properties as check_properties
+    from ratecheck.checks.properties.checking import (
+        parametrize_with_properties as parametrize_with_properties,
+    )
     from ratecheck.checks.rates import assert_rate as assert_rate
     from ratecheck.checks.rates import check_rate as check_rate
     from ratecheck.checks.tables import read_table as read_table
@@ -24,7 +30,10 @@ _HOMES = {
     "Model": "modelling.model",
     "RiskBaseline": "checks.baselines",
     "Verdict": "reports.verdict",
+    "assert_coverage": "checks.coverage",
     "assert_rate": "checks.rates",
+    "check_coverage": "checks.coverage",
+    "check_properties": "checks.properties.checking",
     "check_rate": "checks.rates",
     "design_shapes": "modelling.strategies",
     "judge": "checks.judging",
@@ -32,6 +41,7 @@ _HOMES = {
     "models": "modelling.strategies",
     "moduli": "modelling.strategies",
     "read_table": "checks.tables",
+    "parametrize_with_properties": "checks.properties.checking",
     "worst_case": "modelling.families",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,1 @@
+"""Exact properties of an estimator, which need no simulation."""
