@@ -1,0 +1,39 @@
+"""Over Lipschitz functions on a line, the largest L2 risk falls as n^(-1/3) at best.
+
+It takes a window of n^(2/3) rows. A wider one loses to bias, and a narrower one to noise.
+"""
+
+import numpy as np
+import pytest
+from sklearn.dummy import DummyRegressor
+from sklearn.neighbors import KNeighborsRegressor
+
+import ratecheck as rc
+from tests.claims.evidence import assert_refuted
+
+
+def regressogram(X, y, x0, n):
+    bins = round(n ** (1 / 3))
+    cells = (X[:, 0] * bins).astype(int)
+    return (np.bincount(cells, y, bins) / np.bincount(cells, None, bins))[(x0 * bins).astype(int)]
+
+
+def neighbours(exponent):
+    def k_neighbours(n):
+        return KNeighborsRegressor(round(n**exponent))
+
+    return k_neighbours
+
+
+@pytest.mark.parametrize("estimator", [neighbours(2 / 3), regressogram], ids=["knn", "bins"])
+def test_windows_of_n_to_the_two_thirds_rows_attain_the_rate(estimator):
+    rc.assert_rate(estimator, "L2", rc.worst_case())
+
+
+@pytest.mark.parametrize("exponent", [0.85, 1 / 3], ids=["too many", "too few"])
+def test_another_number_of_neighbours_is_refuted(exponent):
+    assert_refuted(neighbours(exponent), "L2", rc.worst_case(), max_n=4096)
+
+
+def test_the_constant_fit_is_refuted():
+    assert_refuted(DummyRegressor(), "L2", rc.worst_case(), max_n=16384)
