@@ -3,8 +3,9 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -23,9 +24,14 @@ from ratecheck.simulation.runners import Runner, running
 from ratecheck.simulation.subjects import Subject
 from ratecheck.simulation.trials import Trial, size_for
 from ratecheck.validation import number_between, whole_number
-from ratecheck.verdicts.comparisons import BLOCKS, MARGIN, Change, wanted_precision
-
-_FIRST_REPLICATIONS, _MOST_REPLICATIONS = 128, 2**15  # for each model, unless the user says
+from ratecheck.verdicts.comparisons import (
+    BLOCKS,
+    FIRST_REPLICATIONS,
+    LAST_REPLICATIONS,
+    MARGIN,
+    Change,
+    wanted_precision,
+)
 
 
 class RiskBaseline:
@@ -71,6 +77,7 @@ class RiskBaseline:
         subject = Subject(estimator, Target.read(target))
         n, seed = whole_number("n", n, least=8, most=2**24), whole_number("seed", seed, least=0)
         margin = number_between("margin", margin, 0, 10)
+        examples = whole_number("examples", examples, least=1)
         if replications is not None:
             asked = whole_number(
                 "replications", replications, least=1, most=files.MOST_REPLICATIONS
@@ -83,13 +90,13 @@ class RiskBaseline:
                 f"there is no baseline {key!r} in {self.path}; run {RECORD}, and commit the file"
             )
         entries = list(_entries(models))
-        current = list(_models(entries, subject, n, seed, examples))
+        current = cache(lambda: list(_models(entries, subject, n, seed, examples)))
         request = {"target": subject.target.text, "n": n, "seed": seed, "examples": examples}
         request |= {"replications": replications, "models": [_described(e) for e in entries]}
 
         with running(n_jobs) as runner:
             if stored is None or self.update:
-                trials = [Trial(subject, m, n, (seed, i), None) for i, m in enumerate(current)]
+                trials = [Trial(subject, m, n, (seed, i), None) for i, m in enumerate(current())]
                 _run_until_precise(trials, replications, runner)
                 result = _result(subject, n, trials)
                 if result:
@@ -112,12 +119,12 @@ class RiskBaseline:
         return name if self._checks[name] == 1 else f"{name} #{self._checks[name]}"
 
     def _rebuilt(
-        self, entry: dict[str, Any], subject: Subject, n: int, current: list[Model]
+        self, entry: dict[str, Any], subject: Subject, n: int, current: Callable[[], list[Model]]
     ) -> Trial:
         """Return the recorded trial. A callable m cannot be stored, so it comes from the test."""
         __tracebackhide__ = True
         if entry["model"]["m"] is None:
-            candidates = [model for model in current if files.recipe(model) == entry["model"]]
+            candidates = [model for model in current() if files.recipe(model) == entry["model"]]
         else:
             try:
                 candidates = [Model(**entry["model"])]
@@ -181,7 +188,7 @@ def _run(trials: list[Trial], counts: list[int], runner: Runner) -> None:
 
 def _run_until_precise(trials: list[Trial], replications: int | None, runner: Runner) -> None:
     wanted = wanted_precision(len(trials))
-    count, most = replications or _FIRST_REPLICATIONS, replications or _MOST_REPLICATIONS
+    count, most = replications or FIRST_REPLICATIONS, replications or LAST_REPLICATIONS
     while trials and count <= most:
         _run(trials, [count] * len(trials), runner)
         trials = [trial for trial in trials if not trial.failures and trial.precision > wanted]

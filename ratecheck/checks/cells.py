@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +56,10 @@ def decimal_mark(sizes: Column, values: Sequence[Column]) -> str:
 
 def numbers(column: Column, mark: str) -> Array:
     """Return the column as floats, with NaN for what is missing."""
+    if _OTHER[mark] not in (text := "\0".join(column.cells)):
+        with suppress(ValueError):  # most columns need no more than this
+            plain = column.cells if mark == "." else text.replace(mark, ".").split("\0")
+            return np.fromiter(map(float, plain), float, len(column.cells))
     values = np.empty(len(column.cells))
     for row, cell in enumerate(column.cells):
         try:
@@ -90,7 +95,8 @@ def number(cell: str, mark: str) -> float:
 def _evident_mark(columns: Sequence[Column]) -> str | None:
     for column in columns:
         text = "\n".join(column.cells)
-        found = {mark: match.start() for mark in _OTHER if (match := _DECIMAL[mark].search(text))}
+        matches = {mark: _DECIMAL[mark].search(text) for mark in _OTHER if mark in text}
+        found = {mark: match.start() for mark, match in matches.items() if match}
         if found:
             return min(found, key=found.__getitem__)
     return None

@@ -2,9 +2,12 @@
 
 import csv
 import re
+import unicodedata
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -80,6 +83,7 @@ class _Layout:
     delimiter: str
     header: list[str]
     wanted: list[int]
+    may_name_rows: bool
 
 
 def _rows(lines: Any, delimiter: str) -> Any:
@@ -100,7 +104,7 @@ def _find_header(top: list[str], choices: list[list[str]]) -> _Layout:
         if "\0" in line:
             raise ValueError("this is not UTF-8 text; save it as CSV, or set the option `encoding`")
         for delimiter in _DELIMITERS:
-            header: list[str] = next(_rows([line.lstrip("\ufeff")], delimiter), [])
+            header: list[str] = next(_rows([line.lstrip("\ufeff#% ")], delimiter), [])
             while header and not header[-1].strip():
                 header.pop()
             names = list(map(_plain, header))
@@ -108,7 +112,9 @@ def _find_header(top: list[str], choices: list[list[str]]) -> _Layout:
             for choice in choices:
                 if all(_plain(name) in names for name in choice) and not is_title:
                     wanted = [_place(name, header) for name in choice]
-                    return _Layout(number, delimiter, header, wanted)
+                    # Otherwise a cell too many is more likely to be a decimal comma.
+                    may_name_rows = delimiter != "," or line.startswith('"')
+                    return _Layout(number, delimiter, header, wanted, may_name_rows)
             if delimiter != " " and len(header) > len(widest):
                 widest = header
     sought = ", or ".join(" and ".join(map(repr, choice)) for choice in choices)
@@ -137,17 +143,17 @@ def _place(name: str, header: list[str]) -> int:
 
 
 def _read_columns(file: Iterable[str], layout: _Layout) -> list[Column]:
-    columns: list[list[str]] = [[] for _ in layout.wanted]
+    cells: list[str] = []
     lines: list[int] = []
+    pick, count = itemgetter(*layout.wanted), len(layout.wanted)
     for line, row in _replications(file, layout):
         lines.append(line)
-        for cells, place in zip(columns, layout.wanted, strict=True):
-            cells.append(row[place])
+        cells += pick(row)
     if not lines:
         raise ValueError(f"there are no rows below the header on line {layout.line}")
     return [
-        Column(layout.header[place].strip(), cells, lines)
-        for place, cells in zip(layout.wanted, columns, strict=True)
+        Column(layout.header[place].strip(), cells[index::count], lines)
+        for index, place in enumerate(layout.wanted)
     ]
 
 
@@ -155,13 +161,14 @@ def _replications(file: Iterable[str], layout: _Layout) -> Iterator[tuple[int, l
     """Yield each row of data with its line number, in step with the header."""
     reader, width = _rows(file, layout.delimiter), len(layout.header)
     row_names: set[str] | None = None
-    previous: list[str] = []
-    held: tuple[int, list[str]] | None = None
+    recent: deque[list[str]] = deque(maxlen=_MOST_GROUPS)
+    held: tuple[int, list[str]] | None = None  # the last row may be a total
     for row in reader:
-        if _is_no_data(row, layout):
+        is_plain = len(row) == width and row[layout.wanted[0]].isdigit() and row[0][:1] != "#"
+        if not is_plain and _is_no_data(row, layout):
             continue
         line = layout.line + reader.line_num
-        if held is None and len(row) == width + 1 and row[-1].strip():
+        if held is None and layout.may_name_rows and len(row) == width + 1 and row[-1].strip():
             row_names = set()  # R's write.table gives them no heading
         if row_names is not None:
             if len(row) != width + 1 or row[0] in row_names:
@@ -172,17 +179,21 @@ def _replications(file: Iterable[str], layout: _Layout) -> Iterator[tuple[int, l
             if is_cut or "".join(row[width:]).strip():
                 raise _misfit(line, row, width)
         if held:
-            previous = held[1]
+            recent.append(held[1])
             yield held
         held = line, row
-    if held and not any(_TOTAL.fullmatch(cell) and cell not in previous for cell in held[1]):
+    if held and not _is_total(held[1], recent):
         yield held
+
+
+def _is_total(row: list[str], above: Iterable[list[str]]) -> bool:
+    """A method, too, may be called "mean"; but then it is in other rows."""
+    labels = [cell for cell in row if _TOTAL.fullmatch(cell)]
+    return any(all(label not in other for other in above) for label in labels)
 
 
 def _is_no_data(row: list[str], layout: _Layout) -> bool:
     """Whether the row is empty, a comment, a note in one cell, or the header again."""
-    if row and row[0][:1].isdigit() and len(row) > 1:
-        return False
     filled = [cell for cell in row if cell.strip()]
     if not filled or re.match(r"#(?![A-Z/0]+[!?]?$|\d+$)", row[0]):
         return True
@@ -212,9 +223,15 @@ def _table(sizes: Column, values: list[Column], mark: str) -> Table:
     return Table(n, errors)
 
 
+def _labels(column: Column) -> Iterator[str]:
+    """Spell alike the cells that look alike."""
+    spelt = {c: " ".join(unicodedata.normalize("NFC", c).split()) for c in set(column.cells)}
+    return map(spelt.__getitem__, column.cells)
+
+
 def _split(table: Table, columns: list[Column]) -> dict[str, Table]:
     members: dict[tuple[str, ...], list[int]] = {}
-    for row, key in enumerate(zip(*(map(str.strip, c.cells) for c in columns), strict=True)):
+    for row, key in enumerate(zip(*map(_labels, columns), strict=True)):
         members.setdefault(key, []).append(row)
     if len(members) > _MOST_GROUPS:
         raise ValueError(

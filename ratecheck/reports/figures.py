@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,7 +25,7 @@ _MARGINS = {"left": 0.075, "right": 0.985, "bottom": 0.16, "top": 0.81, "wspace"
 # Okabe and Ito's colours. Markers and dashes tell the lines apart in greyscale.
 _BLUE, _ORANGE, _GREEN, _GREY = "#0072B2", "#D55E00", "#009E73", "#B0B0B0"
 _LOSSES = {"mae": "mean absolute error", "rmse": "root mean square error"}
-_MOST_TICKS = 5
+_MOST_TICKS = 4
 
 
 def plot(conclusion: Conclusion, axes: Any = None) -> Figure:
@@ -44,7 +45,9 @@ def plot(conclusion: Conclusion, axes: Any = None) -> Figure:
 def as_svg(conclusion: Conclusion) -> bytes:
     """Return the figure without involving pyplot, so that no window opens."""
     image = io.BytesIO()
-    _fill(Figure(figsize=SIZE), conclusion).savefig(image, format="svg", metadata={"Date": None})
+    figure = _fill(Figure(figsize=SIZE), conclusion)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a name's missing glyphs
+        figure.savefig(image, format="svg", metadata={"Date": None})
     return image.getvalue()
 
 
@@ -61,7 +64,9 @@ def _draw(conclusion: Conclusion, against: Any, ratio: Any, parts: Any) -> None:
     rungs = _measured(finding.rungs)
     n, rate = np.array([[rung.n, rung.rate] for rung in rungs], dtype=float).T
     risk = _band(rungs, "risk")
-    level = risk[0, 0]  # a rate has no constant, so theory is drawn through the first risk
+    # A rate has no constant: theory goes through the risks or, if they leave it, the first one.
+    level = np.exp(np.average(np.log(risk[0]), weights=[rung.usable for rung in rungs]))
+    level = risk[0, 0] if finding.outcome == "refuted" else level
 
     slope = f"slope {with_interval(finding.slope)}" if finding.slope else "risk"
     against.set_title(slope.replace("-", "−"), fontsize=10)
@@ -129,9 +134,9 @@ def _log_y(panel: Any, *shown: Array) -> None:
 
 def _finish(panel: Any, n: Array) -> None:
     panel.set_xscale("log")
-    ticks = n[:: math.ceil(len(n) / _MOST_TICKS)]
+    ticks = n if len(n) <= _MOST_TICKS else n[::2]
     is_roomy = len(ticks) > 1 and np.diff(np.log(ticks)).min() > np.ptp(np.log(n)) / 6
-    if is_roomy and n[-1] < 1e6:
+    if is_roomy and len(ticks) <= _MOST_TICKS and n[-1] < 2e6:
         panel.set_xticks(ticks, [f"{size:.0f}" for size in ticks])
     elif n[-1] < 100 * n[0]:
         panel.xaxis.set_major_locator(LogLocator(subs=(1, 3)))

@@ -32,6 +32,7 @@ body { font: 15px/1.45 system-ui, sans-serif; max-width: 1000px; margin: 2em aut
 section { border-top: 1px solid #8886; margin-top: 2em; padding-top: 1em }
 section > p { color: #666; margin: 0 0 .5em; overflow-wrap: anywhere }
 table { width: 100% }
+body > table td:nth-child(3) { min-width: 7em }
 """
 
 

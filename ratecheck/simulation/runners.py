@@ -4,6 +4,7 @@ Wherever a batch runs, it has the global random generators to itself and one BLA
 sums in several threads round differently. So its numbers are the same everywhere.
 """
 
+import math
 import pickle
 import sys
 import threading
@@ -32,6 +33,7 @@ class Runner:
         self._n_jobs, self._checkpoint = n_jobs, checkpoint
         self._ready: dict[Hashable, Estimates] = {}
         self._parcels: dict[Hashable, bytes] = {}
+        self._seconds: dict[float, float] = {}  # that a batch last took, by n
 
     def run(self, batches: Sequence[Batch]) -> list[Estimates]:
         self._fetch(batches)
@@ -56,14 +58,17 @@ class Runner:
             self._ready[_identity(missing[index])] = estimates
             if self._checkpoint:
                 self._checkpoint.save(missing[index], estimates)
+            self._seconds[missing[index].size.n] = seconds
             self.watch(missing[index], seconds)
 
     def _on_workers(self, batches: list[Batch]) -> Iterator[tuple[int, Estimates, float]]:
         from joblib import Parallel, delayed
 
+        costs = [self._seconds.get(batch.size.n, math.inf) for batch in batches]
+        longest_first = sorted(range(len(batches)), key=costs.__getitem__, reverse=True)
         tasks = [
-            delayed(_on_a_worker)(index, self._parcel(batch), batch.entropy)
-            for index, batch in enumerate(batches)
+            delayed(_on_a_worker)(index, self._parcel(batches[index]), batches[index].entropy)
+            for index in longest_first
         ]
         return Parallel(self._n_jobs, return_as="generator_unordered", batch_size=1)(tasks)
 

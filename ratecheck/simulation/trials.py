@@ -12,7 +12,6 @@ from ratecheck.modelling.numeric import Array
 from ratecheck.simulation.batches import Batch
 from ratecheck.simulation.errors import magnitudes
 from ratecheck.simulation.runners import Runner
-from ratecheck.simulation.sampling import draw
 from ratecheck.simulation.sizes import Size, scaling_for
 from ratecheck.simulation.subjects import Subject
 
@@ -68,11 +67,8 @@ class Trial:
 
     def samples(self) -> list[float]:
         """Return figures that change if the random numbers do."""
-        batch = self._batch
-        rng = np.random.default_rng((*batch.entropy, 0))
-        return [
-            _signature(part) for part in draw(self.model, batch.size, batch.rows, batch.count, rng)
-        ]
+        spy = Subject(lambda X, y: [_signature(X), _signature(y)], self._batch.subject.target)
+        return next(replace(self._batch, subject=spy, entropy=(*self._batch.entropy, 0)).results())
 
     def _truth(self, estimates: Array) -> Array | float:
         model, target = self.model, self._batch.subject.target

@@ -23,6 +23,7 @@ FALSE_ALARMS = 0.0008  # at the margin: half for the models together, half for t
 Z_CATCH = 2.5  # with which a pass rules it out
 # Relative standard errors of a recorded MSE, which decide the number of replications.
 PRECISION_TOGETHER, PRECISION_ALONE = 0.024, 0.07
+FIRST_REPLICATIONS, LAST_REPLICATIONS = 128, 2**15  # for each model, doubled from one to the other
 
 
 def wanted_precision(models: int) -> float:

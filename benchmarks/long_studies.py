@@ -1,0 +1,87 @@
+"""What two workers gain, what a checkpoint costs, and how good the forecast of time left is.
+
+    python benchmarks/long_studies.py
+
+These are wall times, which include starting the workers, so run it on an idle machine. The
+estimator that waits needs no core, and shows the scheduling alone even on a busy one.
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from joblib.externals.loky import get_reusable_executor
+
+import ratecheck as rc
+from ratecheck.reports import progress
+
+
+def rice(X, y):
+    return np.mean(np.diff(y[np.argsort(X[:, 0])]) ** 2) / 2
+
+
+def cost(y):
+    return 0.002 * (len(y) / 256) ** 0.5
+
+
+def waits(X, y):
+    time.sleep(cost(y))
+    return rice(X, y)
+
+
+def computes(X, y):
+    end = time.thread_time() + cost(y)
+    while time.thread_time() < end:
+        pass
+    return rice(X, y)
+
+
+def timed(estimator, **options):
+    start = time.perf_counter()
+    verdict = rc.check_rate(estimator, "sigma^2", **{"progress": False} | options)
+    return time.perf_counter() - start, verdict
+
+
+def speed_up(estimator):
+    (serial, one), (parallel, two) = (timed(estimator, n_jobs=jobs) for jobs in (1, 2))
+    get_reusable_executor().shutdown()
+    print(
+        f"{estimator.__name__}: {serial:.1f} s serial, {parallel:.1f} s on two workers, "
+        f"{serial / parallel:.2f}x; same numbers: {one == two}"
+    )
+
+
+def checkpoints():
+    with tempfile.TemporaryDirectory() as folder:
+        plain, first, again = (timed(rice, checkpoint=path)[0] for path in (None, folder, folder))
+        size = sum(file.stat().st_size for file in Path(folder).iterdir())
+    print(
+        f"checkpoint: {plain:.1f} s without, {first:.1f} s with, {again:.1f} s to resume; ", end=""
+    )
+    print(f"{size / 1e3:.0f} kB")
+
+
+def forecasts():
+    made, original = [], progress.Forecast.record
+
+    def record(forecast, batch, seconds):
+        original(forecast, batch, seconds)
+        made.append((time.perf_counter(), forecast.seconds_left()))
+
+    progress.Forecast.record = record
+    timed(waits, progress=True)
+    end = time.perf_counter()
+    progress.Forecast.record = original
+    times, left = np.array(made).T
+    for share in (0.1, 0.25, 0.5, 0.75, 0.9):
+        at = np.searchsorted(times, times[0] + share * (end - times[0]))
+        print(f"at {share:.0%}: forecast {left[at]:.1f} s, in fact {end - times[at]:.1f} s")
+
+
+if __name__ == "__main__":
+    timed(rice)  # imports, and theory's derivation
+    checkpoints()
+    forecasts()
+    speed_up(waits)
+    speed_up(computes)

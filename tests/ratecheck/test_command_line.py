@@ -1,0 +1,135 @@
+"""`ratecheck check` and `ratecheck table`: exit codes, output and bad input."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ratecheck.cli import main
+
+ESTIMATORS = """
+import ctypes, os, sys
+
+def mean(X, y): return y.mean()
+def biased(X, y): return y.mean() + 1
+def failing(X, y): return y.mean() if y[0] < 2 else float("nan")
+def huge(X, y): return 1e308 * y[0]
+def wordy(X, y): return "no number"
+def leaving(X, y): sys.exit(0)
+
+def stopped(X, y, calls=[]):
+    calls.append(1)
+    if len(calls) > 150:
+        raise KeyboardInterrupt
+    return y.mean()
+
+def chatty(X, y):
+    print("from Python")
+    os.write(1, b"from the system")
+    if os.name == "posix":
+        ctypes.CDLL(None).puts(b"from C")
+    return y.mean()
+"""
+SMALL = ["E[m]", "--m", "x", "--max-n", "1024"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    Path("mine.py").write_text(ESTIMATORS)
+
+
+def strictly(text):
+    return json.loads(text, parse_constant=lambda name: pytest.fail(f"{name} is not JSON"))
+
+
+def save_table():
+    rng, n = np.random.default_rng(0), np.repeat([100, 400, 1600, 6400], 500)
+    powers = {"fast": -0.5, "slow": -0.2}
+    rows = [f"{name},{k},{rng.normal() * k**power}" for name, power in powers.items() for k in n]
+    Path("runs.csv").write_text("\n".join(["method,size,miss", *rows]))
+    return ["table", "runs.csv", "--n", "size", "--error", "miss", "--rate", "n^(-1/2)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "outcome"),
+    [
+        ("mean", 0, "agrees"),
+        ("biased", 1, "refuted"),
+        ("failing", 3, "inconclusive"),
+        ("stopped", 130, "inconclusive"),
+    ],
+)
+def test_the_exit_code_tells_the_outcome(name, code, outcome, capsys):
+    assert main(["check", f"mine.py:{name}", *SMALL, "--json", "--report", "out"]) == code
+    assert strictly(capsys.readouterr().out)["outcome"] == outcome
+    assert strictly(Path("out/report.json").read_text())["verdicts"][0]["outcome"] == outcome
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_json_stays_valid_when_errors_overflow(capsys):
+    assert main(["check", "mine.py:huge", *SMALL, "--json"]) in (1, 3)
+    assert strictly(capsys.readouterr().out)["failures"] > 0
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["check", "mine.py", *SMALL], "module:name"),
+        (["check", "absent.py:f", *SMALL], "absent.py"),
+        (["check", "mine.py:median", *SMALL], "has no 'median'"),
+        (["check", "mine.py:wordy", *SMALL], "must return a number"),
+        (["check", "mine.py:leaving", *SMALL], "sys.exit"),
+        (["check", "mine.py:mean", "E[q]"], "the targets are"),
+        (["check", "mine.py:mean", *SMALL, "--d", "two"], "--d"),
+        (["check", "mine.py:mean", *SMALL, "--n-jobs", "0"], "n_jobs"),
+        (["check", "mine.py:mean", *SMALL, "--checkpoint", "mine.py"], "checkpoint"),
+        (["check", "mine.py:leaving", *SMALL, "--report", "mine.py/out"], "cannot write a report"),
+        (["table", "absent.csv", "--rate", "1/n"], "absent.csv"),
+        (["table", "mine.py", "--rate", "1/n"], "no header"),
+        (["table", "mine.py", "--rate", "1/n", "--encoding", "runes"], "runes"),
+        (["table", "mine.py"], "--rate"),
+        (["tabel"], "invalid choice"),
+    ],
+)
+def test_bad_input_is_named_without_a_traceback(words, cause, capsys):
+    assert main([*words, "--json"]) == 2
+    out, err = capsys.readouterr()
+    assert cause in err
+    assert "Traceback" not in err
+    assert cause in strictly(out)["error"]
+
+
+def test_a_table_gets_a_verdict_for_each_group_and_the_worst_exit_code(capsys):
+    assert main([*save_table(), "--by", "method", "--json"]) == 1
+    result = strictly(capsys.readouterr().out)
+    outcomes = {verdict["estimator"]: verdict["outcome"] for verdict in result["verdicts"]}
+    assert (result["outcome"], outcomes) == ("refuted", {"fast": "agrees", "slow": "refuted"})
+
+
+def test_a_table_without_groups_is_named_after_its_file(capsys):
+    assert main([*save_table(), "--rate", "n^(-1/5)"]) == 0
+    assert capsys.readouterr().out.startswith("AGREES  runs:")
+
+
+def command(*words, then=""):
+    script = f"import sys\nfrom ratecheck.cli import main\ntry: sys.exit(main())\nfinally: {then}0"
+    return subprocess.run([sys.executable, "-P", "-c", script, *words], capture_output=True)
+
+
+def test_json_is_clean_when_a_users_own_estimators_module_prints():
+    Path("estimators.py").write_text(ESTIMATORS)
+    result = command("check", "estimators:chatty", *SMALL, "--json")
+    assert (result.returncode, strictly(result.stdout)["outcome"]) == (0, "agrees")
+    assert b"from Python" in result.stderr
+    assert b"from the system" in result.stderr
+
+
+def test_help_loads_nothing_heavy():
+    result = command("--help", then="print({'numpy', 'sympy', 'rich'} & set(sys.modules)); ")
+    assert result.stdout.startswith(b"usage: ratecheck")
+    assert result.stdout.strip().endswith(b"set()")
