@@ -14,7 +14,7 @@ from datetime import timedelta
 import numpy as np
 
 from ratecheck.simulation.batches import Batch
-from ratecheck.verdicts.inquiry import SPOT_REPLICATIONS, Inquiry
+from ratecheck.verdicts.inquiry import Inquiry
 
 _USUAL_REPLICATIONS = 96  # on the top rung, when a model settles
 _USUAL_PRECISION = 0.3  # the drift's standard error by then, as a share of the gap
@@ -44,9 +44,10 @@ class Forecast:
 
     def seconds_left(self) -> float:
         work = sum(self._still_needed(i) for i in self._inquiries if not i.is_settled)
-        ladder = self._inquiries[0].experiment.ladder
+        first = self._inquiries[0]
+        ladder = first.experiment.ladder
         if any(inquiry.height < ladder.decisive for inquiry in self._inquiries):
-            work += SPOT_REPLICATIONS * self._cost(ladder.scales[ladder.decisive])
+            work += first.spot_replications * self._cost(ladder.scales[ladder.decisive])
         pace = (time.monotonic() - self._started) / sum(self._seconds.values())
         return pace * max(work - self._unread, 0.1 * self._unread)
 
