@@ -65,7 +65,7 @@ def open_group(
             low = x if x < low else low
             high = x if x > high else high
         group.hull[axis, 0], group.hull[axis, 1] = low, high
-    if rank <= MOST_RANKS:
+    if rank <= MOST_RANKS:  # Any `rank` sites give a bound, so a small leaf borrows the next ones.
         leaf = tree.slots[queries.homes[start]]
         sites = leaf[START], leaf[STOP] if leaf[STOP] > leaf[START] + rank else leaf[START] + rank
         screen.distances_at_rank(
@@ -92,6 +92,7 @@ def scan_leaf(
     """List a leaf's sites for the queries whose bits are set. Return False if a list is full."""
     leaf = tree.slots[slot, START]
     present = ~(-1 << (tree.slots[slot, STOP] - leaf))
+    # Shifted left by q, this is the bit of query q's own site.
     itself = 1 << (start - leaf) if queries.own and slot == queries.homes[start] else 0
 
     # Screen for all the queries before measuring for any: this loop has no branch to mispredict.

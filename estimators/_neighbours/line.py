@@ -116,10 +116,8 @@ def _walk_outwards(
         centre = x[first[unsigned(site)]]
         left, right, need = site - 1, site + 1, k + 1 - weight(first, site)
         while need > 0:  # Arithmetic stands in for branches, whose outcomes would be coin tosses.
-            before, after = (
-                unsigned(left if left >= 0 else 0),
-                unsigned(right if right <= last else last),
-            )
+            before = unsigned(left if left >= 0 else 0)
+            after = unsigned(right if right <= last else last)
             left_gap, right_gap = centre - x[first[before]], x[first[after]] - centre
             go_left = (left >= 0) & ((right > last) | (left_gap <= right_gap))
             go_right = (right <= last) & ((left < 0) | (right_gap <= left_gap))
@@ -134,7 +132,7 @@ def _walk_outwards(
 
 @lean_kernel
 def _accumulate(y: Floats, running: Floats) -> None:
-    """Store running sums beside their rounding errors, so that a huge y spoils no other window."""
+    """Store running sums beside their rounding errors, so that differences lose no digits."""
     running[0, 0] = running[0, 1] = total = error = 0.0
     for i in range(len(y)):
         before, total = total, total + y[i]
@@ -192,9 +190,8 @@ def _sum_windows(
         if inner_high < inner_low:  # The window lies within one site.
             inner_high = inner_low
         if own:
-            inner = _range_sum(running, inner_low, first[i]) + _range_sum(
-                running, first[i + 1], inner_high
-            )
+            inner = _range_sum(running, inner_low, first[i])
+            inner += _range_sum(running, first[i + 1], inner_high)
         else:
             inner = _range_sum(running, inner_low, inner_high)
         tied = _range_sum(running, low, inner_low) + _range_sum(running, inner_high, high)

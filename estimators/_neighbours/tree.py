@@ -1,8 +1,8 @@
 """A kd-tree whose nodes are wide enough to be searched with vector arithmetic.
 
 A node has FAN *slots*. Slot `FAN * node + i` covers a range of the sites, and holds either
-another node or, if the range is short enough, a leaf. One vector operation measures the distance
-from a point to the bounding boxes of all the slots of a node, or to all the sites of a leaf.
+another node or, if the range is short enough, a leaf. One vector operation compares the bounding
+boxes of all the slots of a node, or all the sites of a leaf.
 """
 
 from typing import NamedTuple
@@ -21,7 +21,7 @@ TWIG = 10 * LEAF  # This many sites about fill one node with leaves, so are not 
 SAMPLE = 12  # Sites that choose a cut. Few enough to be cheap and to miss most outliers.
 
 START, STOP, CHILD, PARENT = range(4)  # Columns of `slots`.
-NONE = 0  # The root is nobody's child, and its first slot's PARENT is never read.
+NONE = 0  # The CHILD of a leaf or an empty slot. Node 0 is the root, and nobody's child.
 
 
 class Tree(NamedTuple):
@@ -37,7 +37,7 @@ def build(points: Floats) -> tuple[Tree, Indices]:
     """Return a tree of distinct points, and the order in which it holds them."""
     count, d = points.shape
     order = np.empty(count, np.uint32)
-    # Each node either fills its FAN slots, or is the last of its kind above LEAF or TWIG sites.
+    # At most count / 15 nodes fill their slots, and count / LEAF + count / TWIG stop short.
     most_nodes = count // 10 + 1
     slots = np.empty((FAN * most_nodes, 4), np.uint32)
     nodes = _divide(points, order, slots, np.empty(most_nodes, np.uint32))
@@ -132,6 +132,7 @@ def _measure(
     boxes: Floats,
     coarse_boxes: Coarse,
 ) -> None:
+    """Fill in the homes and the bounding boxes. An empty slot's box is infinitely far away."""
     for slot in range(len(slots) - 1, -1, -1):  # Children come after their parents.
         start, stop, child = slots[slot, START], slots[slot, STOP], slots[slot, CHILD]
         if child == NONE:
