@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ratecheck.modelling.numeric import Array, function_of, look_up
+from ratecheck.modelling.numeric import Array, chunks, function_of, look_up
 
 UNIFORM = "uniform"
 _CELLS = 2**14  # of a quantile table: exact to about 1e-9 for a smooth, positive density
@@ -48,8 +48,9 @@ class CubeDesign:
 
     def place(self, uniforms: Array) -> Array:
         """Turn (n, d) uniforms on [0, 1) into design points, in place."""
-        for axis, margin in self._margins.items():
-            uniforms[:, axis] = margin.quantile(uniforms[:, axis])
+        for rows in chunks(len(uniforms)):
+            for axis, margin in self._margins.items():
+                uniforms[rows, axis] = margin.quantile(uniforms[rows, axis])
         return uniforms
 
     def masses(self, x0: Any, h: float) -> tuple[Any, Any]:

@@ -7,6 +7,7 @@ sequence is itself a net, so the scatter of the eighths bounds the error of thei
 import math
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ _FIRST_CHUNK = 2**14  # points; later chunks are as large, so that they stay in 
 _MOST_POINTS = 2**24  # about a second's work
 
 
-def _sobol(d: int):  # type: ignore[no-untyped-def]
+def _sobol(d: int) -> Any:
     from scipy.stats import qmc  # slow to import, and many checks never integrate
 
     return qmc.Sobol(d, bits=52, seed=0)
@@ -36,20 +37,11 @@ def even_points(count: int, d: int) -> Array:
 
 
 class Integral:
-    """The mean of a function over the unit cube, with a bound on its standard error."""
+    """The mean of a function over the unit cube: its `value`, and a bound on its `error`."""
 
     def __init__(self, integrand: Callable[[Array], Array], d: int) -> None:
         self._integrand, self._d = integrand, d
-        self._means = self._part_means(even_points(_FIRST_CHUNK, d))
-
-    @property
-    def value(self) -> float:
-        return float(self._means.mean())
-
-    @property
-    def error(self) -> float:
-        eighths = self._means.reshape(_PARTS, -1).mean(axis=1)
-        return float(eighths.std(ddof=1)) / math.sqrt(_PARTS)
+        self._take(self._part_means(even_points(_FIRST_CHUNK, d)))
 
     def refine(self, tolerance: float) -> None:
         """Add points until the error is within `tolerance`, or no more can be afforded."""
@@ -58,7 +50,12 @@ class Integral:
             for _ in range(self._chunks):
                 sequence.random(_FIRST_CHUNK)
             more = [self._part_means(sequence.random(_FIRST_CHUNK)) for _ in range(self._chunks)]
-            self._means = np.concatenate([self._means, *more])
+            self._take(np.concatenate([self._means, *more]))
+
+    def _take(self, means: Array) -> None:
+        eighths = means.reshape(_PARTS, -1).mean(axis=1)
+        self._means, self.value = means, float(means.mean())
+        self.error = float(eighths.std(ddof=1)) / math.sqrt(_PARTS)
 
     @property
     def _chunks(self) -> int:

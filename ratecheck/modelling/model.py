@@ -13,7 +13,7 @@ from ratecheck.modelling.degenerate import DegenerateDesign
 from ratecheck.modelling.designs import UNIFORM, CubeDesign
 from ratecheck.modelling.integration import Integral, even_points
 from ratecheck.modelling.noise import NOISES
-from ratecheck.modelling.numeric import Array, Vectorised, formula_text, function_of
+from ratecheck.modelling.numeric import Array, Vectorised, chunks, formula_text, function_of
 from ratecheck.modelling.targets import Target
 from ratecheck.validation import number_between, one_of, whole_number
 
@@ -100,7 +100,10 @@ class Model:
         """Return m at each row of X."""
         X = np.asarray(X, dtype=float).reshape(-1, self.d)
         if not callable(self.m):
-            return self._formula(*X.T)
+            values = np.empty(len(X))
+            for rows in chunks(len(X)):
+                values[rows] = self._formula(*X[rows].T)
+            return values
         values = np.asarray(self.m(X.copy()), dtype=float)
         if values.shape not in {(len(X),), (len(X), 1)}:
             raise ValueError(

@@ -18,8 +18,11 @@ def _bounded(rng: np.random.Generator, size: int) -> Array:
 
 def _skewed(rng: np.random.Generator, size: int) -> Array:
     """The cube of a uniform: skewness 1.06, yet bounded, as the plug-in claims need."""
-    uniform = rng.random(size)
-    return (uniform * uniform * uniform - 1 / 4) * math.sqrt(112 / 9)
+    noise = rng.random(size)
+    noise *= noise * noise
+    noise -= 1 / 4
+    noise *= math.sqrt(112 / 9)
+    return noise
 
 
 def _heavy(rng: np.random.Generator, size: int) -> Array:

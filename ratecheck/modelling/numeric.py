@@ -5,7 +5,7 @@ that saves milliseconds a model, and lets whole and half powers avoid numpy's sl
 """
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from typing import Any
 
@@ -34,6 +34,7 @@ _FOLDED: dict[type, Any] = {
     sp.LessThan: np.less_equal,
 }
 _LARGEST_UNROLLED_POWER = 8
+_ROWS_A_CHUNK = 2**13
 
 
 class Vectorised:
@@ -76,11 +77,19 @@ def formula_text(expression: sp.Basic) -> str:
     return str(expression).replace("**", "^")
 
 
+def chunks(rows: int) -> list[slice]:
+    """Split rows into pieces whose temporary arrays stay in the cache and off the system's heap."""
+    return [slice(start, start + _ROWS_A_CHUNK) for start in range(0, rows, _ROWS_A_CHUNK)]
+
+
 def look_up(table: Array, position: Array) -> Array:
     """Interpolate linearly in `table` at fractional indices below its last."""
     index = position.astype(np.intp)
-    below = table.take(index)
-    return below + (position - index) * (table[1:].take(index) - below)
+    below, rise = table.take(index), table[1:].take(index)
+    rise -= below
+    rise *= position - index
+    rise += below
+    return rise
 
 
 def _evaluator(node: sp.Basic, arguments: Mapping[str, int]) -> Evaluator:
@@ -91,7 +100,7 @@ def _evaluator(node: sp.Basic, arguments: Mapping[str, int]) -> Evaluator:
         return lambda _: constant
     if node.func in _FOLDED:
         combine, parts = _FOLDED[node.func], [_evaluator(part, arguments) for part in node.args]
-        return lambda values: reduce(combine, (part(values) for part in parts))
+        return lambda values: _fold(combine, (part(values) for part in parts))
     if node.func in _ELEMENTWISE:
         apply, inner = _ELEMENTWISE[node.func], _evaluator(node.args[0], arguments)
         return lambda values: apply(inner(values))
@@ -103,6 +112,14 @@ def _evaluator(node: sp.Basic, arguments: Mapping[str, int]) -> Evaluator:
     symbols = list(node.free_symbols)
     general = sp.lambdify(symbols, node, ["scipy", "numpy"])
     return lambda values: general(*(values[arguments[symbol.name]] for symbol in symbols)) + 0.0
+
+
+def _fold(combine: np.ufunc, operands: Iterator[Any]) -> Any:
+    """Combine two or more operands, reusing the first array that this makes."""
+    result = combine(next(operands), next(operands))
+    for operand in operands:
+        result = combine(result, operand, out=result if result.ndim else None)
+    return result
 
 
 def _power(node: sp.Pow, arguments: Mapping[str, int]) -> Evaluator:

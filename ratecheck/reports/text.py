@@ -94,6 +94,8 @@ def _scope(conclusion: Conclusion) -> list[str]:
         notes.append(
             f"{agreeing} of {len(conclusion.findings)} models agree, the closest call shown"
         )
+    for n in filter(None, (other.spot_checked_at for other in conclusion.findings)):
+        notes.append(f"spot check at n = {size_text(n)}")
     if finding.confirmed:
         notes.append("confirmed on fresh seeds")
     if conclusion.loss != "mae":

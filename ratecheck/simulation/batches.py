@@ -15,8 +15,8 @@ from ratecheck.simulation.sampling import draw
 from ratecheck.simulation.sizes import Size
 from ratecheck.simulation.subjects import BadEstimator, Subject
 
-_ROWS_A_BATCH = 2**14  # enough to spread numpy's overhead, few enough to stay in the cache
-_MOST_REPLICATIONS = 32
+_ROWS_A_BATCH = 2**15  # enough to spread numpy's overhead, few enough to stay in the cache
+_MOST_REPLICATIONS = 64
 NOT_FINITE = "the estimate is not finite"
 
 

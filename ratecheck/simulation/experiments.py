@@ -24,7 +24,7 @@ from ratecheck.simulation.subjects import Subject
 SAMPLERS = ("auto", "local", "full")
 _TRUTH_SHARE = 0.02  # of the typical error, that the truth's own standard error may be
 _ROUNDING = 1e-12  # relative error that floating point alone explains
-_TRIALS = {"curve": 2, "number": 16}  # paired replications that find a family's worst member
+_TRIALS = {"curve": 1, "number": 16}  # paired replications that find a family's worst member
 _MAIN, _CONFIRMATION, _PROBE, _TRIAL = range(4)  # independent streams of random numbers
 
 

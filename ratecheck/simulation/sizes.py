@@ -16,7 +16,7 @@ from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import Array, function_of
 from ratecheck.modelling.targets import Rate, Target
 
-_POINTS_A_BANDWIDTH = {1: 8, 2: 3}  # along each axis of a curve; 2 in higher dimensions
+_POINTS_A_BANDWIDTH = {1: 4, 2: 3}  # along each axis of a curve; 2 in higher dimensions
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,6 +70,7 @@ class Finding:
     model: str | None = None
     sampler: str | None = None
     confirmed: bool = False
+    spot_checked_at: float | None = None
     slope: Measured | None = None
     theory_slope: float | None = None
     bias_slope: Measured | None = None

@@ -18,14 +18,16 @@ from ratecheck.verdicts.findings import Finding, describe
 from ratecheck.verdicts.rungs import Rung, summarise
 from ratecheck.verdicts.trends import Z_EXCLUDE_GAP, Reading, Standard, Trend, turns_up
 
-FIRST_REPLICATIONS = 8  # on the top rung; enough for a gross defect. Lower rungs get 2 and 4 times
+# On the top rung, enough for a gross defect; lower rungs get 2 and 4 times as many. A curve's
+# error is already an average, so it needs fewer.
+FIRST_REPLICATIONS = {"number": 8, "curve": 4}
 # Standard errors of the drift, as shares of the gap.
 PRECISION_TO_AGREE = 0.37  # even far below the claim, since a small bias needs this many to show
 PRECISION_TO_CLIMB = 0.14  # an unclear reading at this precision is better settled higher up
 Z_AFTER_CLIMBING = 4.0  # to exclude the gap on a later try, lest a defect pass by trying often
 # The most to spend on one rung at a gap of 0.1. A finer gap gets more, by its inverse square.
 MOST_ROWS, MOST_REPLICATIONS = 2**27, 2**12
-SPOT_REPLICATIONS = 16  # enough to see a risk three times too large
+EXACT_REPLICATIONS = 64  # without any error, before it is believed that there is none
 
 _DEPARTURES = (Reading.TOO_SLOW, Reading.TOO_FAST)
 
@@ -40,6 +42,10 @@ class Inquiry:
         self.obstacle: str | None = None
         self._earlier: list[Rung] = []
         self._spent_earlier = 0
+        kind = "curve" if experiment.setup.subject.target.is_curve else "number"
+        self._first_replications = max(FIRST_REPLICATIONS[kind], standard.loss.least_replications)
+        self.spot_replications = 2 * self._first_replications  # shows a risk three times too large
+        self._glanced_at: float | None = None
         self._begin(experiment, FIRST_HEIGHT)
 
     @property
@@ -100,15 +106,16 @@ class Inquiry:
         if self.height >= height or self.trend.is_exact:
             return
         try:
-            far = self._summary(
-                height, max(SPOT_REPLICATIONS, self.standard.loss.least_replications)
-            )
+            far = self._summary(height, self.spot_replications)
         except NotLocal:
             return
         near, gap = self.trend.top[-1], self.trend.gap
         if far.failures or any(turns_up(near, far, gap, of=part) for part in ("risk", "bias")):
             self.is_settled = False
             self._begin(self.experiment, height)
+        else:
+            self._earlier.append(far)
+            self._glanced_at = far.n
 
     def finding(self) -> Finding:
         ladder = self.experiment.ladder
@@ -129,11 +136,12 @@ class Inquiry:
             model=repr(self.experiment.source),
             sampler="local" if ladder.is_local else "full",
             confirmed=self.is_refuted,
+            spot_checked_at=self._glanced_at,
         )
 
     def _begin(self, experiment: Experiment, height: int) -> None:
         self.experiment, self.height = experiment, height
-        self._replications = max(FIRST_REPLICATIONS, self.standard.loss.least_replications)
+        self._replications = self._first_replications
 
     def _start_again(self, experiment: Experiment, height: int) -> None:
         """Move to a new experiment. The old one's failures and cost still count."""
@@ -155,8 +163,8 @@ class Inquiry:
 
     def _wants_more_replications(self) -> bool:
         trend = self.trend
-        if trend.is_exact:  # a rare error must have had its chance to occur
-            return self._replications < 8 * FIRST_REPLICATIONS
+        if trend.is_exact:
+            return self._replications < EXACT_REPLICATIONS
         if trend.reading is Reading.FLAT:
             sides = (1, -1) if self.standard.sharp else (1,)
             z = Z_EXCLUDE_GAP if self.height == FIRST_HEIGHT else Z_AFTER_CLIMBING
