@@ -12,9 +12,9 @@ from estimators.functionals.residuals import Residuals
 QUANTILE = NormalDist().inv_cdf(0.975)
 
 # The bias that extrapolation leaves, as a share of what it removed: this much on a well-resolved
-# m, and this multiple of the roughness on others. Set from noise-free sines, cusps and bowls.
-LEFT_OVER, LEFT_OVER_IF_ROUGH = 0.25, 2.0
-NOTABLE_BIAS = 0.5  # In standard errors. Ignoring this much would cut coverage to 92%.
+# m, and this multiple of the roughness on others. Set by simulation on sines, cusps and bowls.
+LEFT_OVER, LEFT_OVER_IF_ROUGH = 0.3, 2.0
+NOTABLE_BIAS = 0.5  # In standard errors. Less is ignored: it cannot cut coverage below 92%.
 TOO_SPARSE = 1 / 3  # Past this sparsity, even one period of a sine can pass for noise.
 FEWEST_ROWS = 50  # Below this, the standard error is itself too rough.
 DOMINANT = 0.25  # One row with this share of the variance speaks against a normal error.
@@ -31,7 +31,7 @@ class Estimate:
     bias_allowance
         An estimate of the size of the bias that remains.
     interval
-        A 95% interval, which allows for both.
+        A 95% interval, widened for that bias if it is above half a standard error.
     caveats
         Why the interval was widened or may be wrong. Empty if no reason was found.
     """
@@ -84,13 +84,14 @@ def summarise(
     biases = {"m varies too much between neighbours": _left_over(residuals, weights / unit) * unit}
     biases |= doubts or {}
     allowance = sum(biases.values())
+    notable = allowance > NOTABLE_BIAS * standard_error
     caveats = [
         f"widened for bias: {cause}"
         for cause, bias in biases.items()
-        if allowance > NOTABLE_BIAS * standard_error and bias >= allowance / len(biases)
+        if notable and bias >= allowance / len(biases)
     ]
     value = min(max(mean, limits[0]), limits[1])
-    margin = QUANTILE * math.hypot(standard_error, allowance)
+    margin = QUANTILE * math.hypot(standard_error, allowance if notable else 0.0)
     low, high = value - margin, value + margin
     if residuals.sparsity > TOO_SPARSE:
         # All that looks like noise may be m, so stretch to what no noise at all would give.
@@ -107,7 +108,10 @@ def summarise(
 
 
 def _left_over(residuals: Residuals, weights: Floats | float) -> float:
-    """Estimate the bias that extrapolation left, from the part of its step that is not chance."""
+    """Estimate the bias that extrapolation left, from the size of its step."""
     removed = weights * residuals.corrections
-    beyond_chance = max(abs(removed.sum()) - 2 * math.sqrt(removed @ removed), 0) / len(removed)
-    return max(LEFT_OVER, LEFT_OVER_IF_ROUGH * residuals.roughness) * beyond_chance
+    step = abs(removed.sum())
+    # On a flat m the roughness is noise over noise, so it counts only with a significant step.
+    beyond_chance = step - 2 * math.sqrt(removed @ removed)
+    rough = LEFT_OVER_IF_ROUGH * residuals.roughness * beyond_chance
+    return max(LEFT_OVER * step, rough) / len(removed)
