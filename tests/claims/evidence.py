@@ -17,6 +17,9 @@ from ratecheck import journal
 # For one assertion. A t-test on skewed values errs up to a thousand times as often as it says.
 FALSE_ALARM = 1e-9
 
+# For costly estimators: a check starts low, and has one rung left to settle a close call.
+SMALL_SIZES = {"min_n": 128, "max_n": 8192}
+
 
 def examples(count):
     """Return the settings for a claim that simulates: few examples, and no shrinking."""

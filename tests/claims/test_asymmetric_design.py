@@ -44,4 +44,5 @@ def test_so_does_a_bandwidth_for_each_side():
     def each_side(X, y, x0, omega, sigma, s):
         return h_n_estimator(X, y, x0, omega, sigma, s, each_side=True)
 
-    rc.assert_rate(each_side, "m(x0)", sharp=True, **models_and_rate(1, 1, 0))
+    model = rc.Model("1 + abs(x)", nu=("h^4", "1"))
+    rc.assert_rate(each_side, "m(x0)", model, sharp=True, sampler="full", max_n=16384)

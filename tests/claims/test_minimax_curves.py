@@ -27,7 +27,7 @@ def neighbours(exponent):
 
 @pytest.mark.parametrize("estimator", [neighbours(2 / 3), regressogram], ids=["knn", "bins"])
 def test_windows_of_n_to_the_two_thirds_rows_attain_the_rate(estimator):
-    rc.assert_rate(estimator, "L2", rc.worst_case())
+    rc.assert_rate(estimator, "L2", rc.worst_case(), max_n=8192)
 
 
 @pytest.mark.parametrize("exponent", [0.85, 1 / 3], ids=["too many", "too few"])

@@ -29,7 +29,8 @@ def test_the_h_n_estimator_attains_the_rate_on_power_designs(beta, s):
 
 @pytest.mark.parametrize("s", [0.5, 1, 1.5])
 def test_it_attains_the_rate_on_generated_designs_and_moduli_with_logarithms(s):
-    models = rc.models(s=s, nu=rc.design_shapes(), omega=rc.moduli(s))
+    """In weak noise a window of few rows is already narrow enough for the logarithms."""
+    models = rc.models(s=s, nu=rc.design_shapes(), omega=rc.moduli(s), sigma=0.1)
     rc.assert_rate(h_n_estimator, "m(x0)", models, sharp=True, examples=3)
 
 

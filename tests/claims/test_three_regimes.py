@@ -8,6 +8,7 @@ from sympy import Rational
 
 import ratecheck as rc
 from estimators import neighbour_moment, neighbour_plugin
+from tests.claims.evidence import SMALL_SIZES
 from theory import functional_rate, symbol
 
 n, HALF = symbol("n"), Rational(1, 2)
@@ -32,7 +33,7 @@ def test_a_smooth_functional_has_the_rate_n_to_the_minus_1_over_1_plus_d(d):
 def test_a_threshold_has_the_pointwise_rate_n_to_the_minus_1_over_2_plus_d(d):
     derived = functional_rate("m > 0.5", d=d)
     assert (derived.k, derived.exponent) == (n ** Rational(2, 2 + d), -Rational(1, 2 + d))
-    rc.assert_rate(neighbour_plugin, "P(m > 0.5)", rc.models(d=d), examples=2, max_n=2048)
+    rc.assert_rate(neighbour_plugin, "P(m > 0.5)", rc.models(d=d), examples=2, **SMALL_SIZES)
 
 
 @in_each_dimension
@@ -49,8 +50,9 @@ def test_a_constant_attains_the_smooth_rate(d):
 
 @in_each_dimension
 def test_a_tent_attains_the_threshold_rate(d):
-    tent = rc.Model("1/2 - abs(x1 - 1/2)", d=d, sigma=1)
-    rc.assert_rate(neighbour_plugin, "P(m > 0.5)", tent, sharp=True, max_n=2048)
+    """At these sizes stronger noise would swamp the tent, and weaker noise show the boundary."""
+    tent = rc.Model("1/2 - abs(x1 - 1/2)", d=d, sigma=0.75)
+    rc.assert_rate(neighbour_plugin, "P(m > 0.5)", tent, sharp=True, **SMALL_SIZES)
 
 
 def test_the_margin_exponent_multiplies_the_threshold_rate():

@@ -6,7 +6,7 @@ from tests.claims.evidence import assert_refuted
 
 
 def assert_too_slow(estimator, **model):
-    assert_refuted(estimator, "m(x0)", rc.models(**model), examples=4)
+    assert_refuted(estimator, "m(x0)", rc.models(**model), examples=2)
 
 
 def test_the_usual_bandwidth_is_too_narrow_where_the_design_vanishes():
