@@ -9,20 +9,17 @@ import time
 
 from hypothesis import HealthCheck, given, settings
 
-from tests.theory import test_generated
 from tests.theory.problems import bound_problems, pointwise_problems
+from tests.theory.test_generated import confirm_balance, confirm_pointwise
 from theory import CannotDerive
 
 KINDS = {
-    "pointwise_rate": (
-        test_generated.test_bandwidth_and_rate_solve_the_equation,
-        pointwise_problems(),
-    ),
-    "balance": (test_generated.test_optimum_attains_the_smallest_bound, bound_problems()),
+    "pointwise_rate": (confirm_pointwise, pointwise_problems()),
+    "balance": (confirm_balance, bound_problems()),
 }
 
 
-def tally(test, problems, count):
+def tally(confirm, problems, count):
     outcomes = collections.Counter()
 
     @settings(
@@ -31,7 +28,7 @@ def tally(test, problems, count):
     @given(problems)
     def attempt(problem):
         try:
-            test.hypothesis.inner_test(problem)
+            confirm(problem)
             outcomes["confirmed"] += 1
         except Exception as error:
             outcomes["refused" if isinstance(error, CannotDerive) else "disagreed"] += 1
@@ -44,9 +41,9 @@ def tally(test, problems, count):
 def main():
     count = int(sys.argv[1]) if sys.argv[1:] else 1000
     disagreements = 0
-    for name, (test, problems) in KINDS.items():
+    for name, (confirm, problems) in KINDS.items():
         start = time.process_time()
-        outcomes = tally(test, problems, count)
+        outcomes = tally(confirm, problems, count)
         print(f"{name}: {dict(outcomes)} in {time.process_time() - start:.0f} s", flush=True)
         disagreements += outcomes["disagreed"]
     return disagreements > 0

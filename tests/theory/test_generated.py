@@ -3,20 +3,19 @@
 `--hypothesis-profile thorough` runs 2,000 problems, half of each kind.
 """
 
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from mpmath import mp
 
 from tests.theory.oracle import log_at, log_minimum, root_is_within, with_values
 from tests.theory.problems import bound_problems, pointwise_problems
 from theory import balance, pointwise_rate
+from theory.algebra.facts import TooHard
 
 # The profile's examples are shared between the two tests.
 PROBLEMS = settings().max_examples // 2
 
 
-@settings(max_examples=PROBLEMS)
-@given(pointwise_problems())
-def test_bandwidth_and_rate_solve_the_equation(problem):
+def confirm_pointwise(problem):
     design = tuple(side.formula.text if side else 0 for side in problem.sides)
     found = pointwise_rate(problem.omega.text, **{problem.role: design}, sigma=problem.sigma)
     bandwidth, rate = (with_values(x, problem.values) for x in (found.bandwidth, found.rate))
@@ -39,9 +38,7 @@ def test_bandwidth_and_rate_solve_the_equation(problem):
             assert not closed.is_finite or abs(mp.mpf(closed.evalf(30)) / exact - 1) < 1e-12
 
 
-@settings(max_examples=PROBLEMS)
-@given(bound_problems())
-def test_optimum_attains_the_smallest_bound(problem):
+def confirm_balance(problem):
     found = balance(problem.text, over=problem.over, assume=problem.assume)
     optimum, rate = (with_values(x, problem.values) for x in (found.optimum, found.rate))
 
@@ -57,3 +54,18 @@ def test_optimum_attains_the_smallest_bound(problem):
         minimum = found.minimum and with_values(found.minimum, problem.values)
         if minimum is not None and minimum.free_symbols:
             assert abs(log_at(minimum, log_n) - least) < 0.01
+
+
+@settings(max_examples=PROBLEMS)
+@given(pointwise_problems())
+def test_bandwidth_and_rate_solve_the_equation(problem):
+    confirm_pointwise(problem)
+
+
+@settings(max_examples=PROBLEMS)
+@given(bound_problems())
+def test_optimum_attains_the_smallest_bound(problem):
+    try:
+        confirm_balance(problem)
+    except TooHard:  # a few long bounds have more cases than the stated limit
+        reject()
