@@ -2,12 +2,13 @@
 
     python benchmarks/long_studies.py
 
-These are wall times, which include starting the workers, so run it on an idle machine. The
-estimator that waits needs no core, and shows the scheduling alone even on a busy one.
+These are wall times, so run it on an idle machine. The estimator that waits needs no core, and so
+shows the scheduling alone.
 """
 
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,17 +22,17 @@ def rice(X, y):
     return np.mean(np.diff(y[np.argsort(X[:, 0])]) ** 2) / 2
 
 
-def cost(y):
-    return 0.002 * (len(y) / 256) ** 0.5
+def cost(y, seconds):
+    return seconds * (len(y) / 256) ** 0.5
 
 
-def waits(X, y):
-    time.sleep(cost(y))
+def waits(X, y, seconds=0.06):
+    time.sleep(cost(y, seconds))
     return rice(X, y)
 
 
-def computes(X, y):
-    end = time.thread_time() + cost(y)
+def computes(X, y, seconds=0.06):
+    end = time.thread_time() + cost(y, seconds)
     while time.thread_time() < end:
         pass
     return rice(X, y)
@@ -44,12 +45,14 @@ def timed(estimator, **options):
 
 
 def speed_up(estimator):
-    (serial, one), (parallel, two) = (timed(estimator, n_jobs=jobs) for jobs in (1, 2))
+    """One model is the hardest case: its rounds have the fewest batches to share."""
+    model = rc.Model("x")
+    serial, expected = timed(estimator, models=model)
+    print(f"{estimator.__name__}: {serial:.1f} s serial")
+    for workers in ("new", "already running"):
+        seconds, verdict = timed(estimator, models=model, n_jobs=2)
+        print(f"  two workers, {workers}: {serial / seconds:.2f}x; same: {verdict == expected}")
     get_reusable_executor().shutdown()
-    print(
-        f"{estimator.__name__}: {serial:.1f} s serial, {parallel:.1f} s on two workers, "
-        f"{serial / parallel:.2f}x; same numbers: {one == two}"
-    )
 
 
 def checkpoints():
@@ -70,7 +73,7 @@ def forecasts():
         made.append((time.perf_counter(), forecast.seconds_left()))
 
     progress.Forecast.record = record
-    timed(waits, progress=True)
+    timed(partial(waits, seconds=0.002), progress=True)
     end = time.perf_counter()
     progress.Forecast.record = original
     times, left = np.array(made).T

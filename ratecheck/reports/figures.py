@@ -75,18 +75,17 @@ def _draw(conclusion: Conclusion, against: Any, ratio: Any, parts: Any) -> None:
     against.set_ylabel(_LOSSES.get(conclusion.loss, f"{conclusion.loss} of |error|"))
     _log_y(against, risk * rate, level * rate)
 
-    ratio.set_title("flat if the rate is exact", fontsize=10)
     others = [kept for other in conclusion.findings[1:] if (kept := _measured(other.rungs))]
-    for index, other in enumerate(others):
+    ratio.set_title("ratio" + ", with other models in grey" * bool(others), fontsize=10)
+    for other in others:
         ratio.plot(
             [float(rung.n) for rung in other],
             [rung.risk.value for rung in other],
             color=_GREY,
             linewidth=0.7,
-            label=None if index else "other models",
         )
-    _line(ratio, n, risk, "this model" if others else None, _BLUE, "o")
-    ratio.axhline(level, color="k", linestyle="--", linewidth=1)
+    _line(ratio, n, risk, None, _BLUE, "o")
+    ratio.plot(n, np.full(len(n), level), "k--", linewidth=1)
     ratio.set_ylabel("risk / theory")
     _log_y(ratio, risk, np.array([rung.risk.value for other in others for rung in other]))
 
@@ -97,7 +96,7 @@ def _draw(conclusion: Conclusion, against: Any, ratio: Any, parts: Any) -> None:
     parts.set_ylim(0, 1.25 * parts.get_ylim()[1])
 
     for panel in (against, ratio, parts):
-        _finish(panel, n)
+        _finish(panel)
 
 
 def _measured(rungs: Sequence[Rung]) -> list[Rung]:
@@ -126,17 +125,18 @@ def _log_y(panel: Any, *shown: Array) -> None:
     panel.set_yscale("log")
     panel.set_ylim(10 ** (middle - reach), 10 ** (middle + reach))
     if reach < 1.2:
-        steps = (1, 2, 3, 5) if reach < 0.6 else (1, 2, 5)
+        steps = (1, 1.5, 2, 3, 5, 7) if reach < 0.5 else (1, 2, 5)
         panel.yaxis.set_major_locator(LogLocator(subs=steps))
         panel.yaxis.set_major_formatter(FuncFormatter(lambda value, _: _tick(value)))
     panel.yaxis.set_minor_locator(NullLocator())
 
 
-def _finish(panel: Any, n: Array) -> None:
+def _finish(panel: Any) -> None:
+    n = np.unique(np.concatenate([line.get_xdata() for line in panel.lines]))
     panel.set_xscale("log")
     ticks = n if len(n) <= _MOST_TICKS else n[::2]
     is_roomy = len(ticks) > 1 and np.diff(np.log(ticks)).min() > np.ptp(np.log(n)) / 6
-    if is_roomy and len(ticks) <= _MOST_TICKS and n[-1] < 2e6:
+    if is_roomy and len(ticks) <= _MOST_TICKS and n[-1] < 5e5:
         panel.set_xticks(ticks, [f"{size:.0f}" for size in ticks])
     elif n[-1] < 100 * n[0]:
         panel.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
@@ -152,8 +152,8 @@ def _finish(panel: Any, n: Array) -> None:
 def _tick(value: float) -> str:
     if 1e-3 <= value < 1e6:
         return f"{value:g}"
-    digit, exponent = f"{value:.0e}".split("e")
-    return rf"${digit}{{\cdot}}10^{{{int(exponent)}}}$"
+    digits, exponent = f"{value:.1e}".split("e")
+    return rf"${float(digits):g}{{\cdot}}10^{{{int(exponent)}}}$"
 
 
 def _theory_label(rate: str) -> str:
