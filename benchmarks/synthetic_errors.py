@@ -42,8 +42,8 @@ class Synthetic:
     def rows(self, height):
         return self.ladder.size(height).n
 
-    def on_fresh_seeds(self, height):
-        return Synthetic(self.draw, self.rng, self.ladder.shifted_up(height))
+    def on_fresh_seeds(self, ladder):
+        return Synthetic(self.draw, self.rng, ladder)
 
     def errors(self, height, replications):
         n, known = self.rows(height), self.drawn.get(height, np.empty(0))

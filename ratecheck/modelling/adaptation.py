@@ -83,24 +83,32 @@ def _onto_a_break(model: Model, derived: Any) -> dict[str, Any]:
     scale = float(decimal(min(1, room / 3 / np.abs(values - level).max()), 2))
     spread = scale * float(values.std())
     z = times(scale, shifted(model.m, -level))
+    touches = derived.kind == "indicator" and coin % 2 == 1 and model.s * min(model.margin, 1) <= 1
     sigma = model.sigma * spread
+    if touches:
+        # In noise that is weak against m's slope, an average would hardly ever reach the threshold.
+        slope = spread / 2 / np.mean(np.abs(values - level) < values.std() / 4)
+        sigma = (0.45 + model.sigma / 5) * slope / model.d**0.25
 
-    if derived.kind == "kinked":
+    if derived.kind == "kinked" and coin % 2:
         # The noise biases a plug-in most where m rests on the kink.
-        rests = f"(({z} + abs({z}))/2)" + (f"^{math.ceil(model.s)}" if model.s > 1 else "")
-        shape = rests if coin % 2 else z
-    elif model.margin != 1:
-        shape = _with_margin(model, z, spread, touches=coin % 2 == 1)
-    elif model.s > 1 or coin % 4 == 0:
+        power, top = math.ceil(model.s), scale * (values.max() - level)
+        height = float(decimal(top / (2 * top) ** power / power, 2)) if power > 1 else 0.5
+        shape = times(height, f"({z} + abs({z}))" + f"^{power}" * (power > 1))
+        sigma += spread / 2
+    elif derived.kind == "kinked":
         shape = z
-    elif coin % 4 == 2:
-        shape = f"{z} + 0.5*abs({z})"
+    elif model.margin != 1:
+        shape = _with_margin(model, z, spread, touches=touches)
+    elif touches:
+        shape = f"-abs({z})"
     else:
-        # In weak noise an average would never reach the threshold from one side.
-        shape, sigma = f"-abs({z})", spread * (1 + model.sigma / 2)
+        shape = f"{z} + 0.5*abs({z})" if coin % 4 == 2 and model.s <= 1 else z
     exact = str(float(place)) if place == sp.Rational(str(float(place))) else str(place)
     m = f"{exact} + {shape}".replace("+ -", "- ")
-    return _reshaped(model, m, sigma, bounded=bool(edges))
+    # In one dimension, the error of a binned estimator depends on where a bin's edge falls.
+    wander = model.wander if derived.kind == "indicator" and model.d == 1 else 0
+    return _reshaped(model, m, sigma, bounded=bool(edges)) | {"wander": wander}
 
 
 def _reshaped(model: Model, m: str, sigma: float, *, bounded: bool) -> dict[str, Any]:

@@ -37,7 +37,7 @@ class Model:
     nu : instead of `design`, the density's shape around x0 = 0, in h; or a pair (left, right)
     x0 : the point of the target "m(x0)"; the centre of the design by default
     omega : the modulus of continuity at x0, a formula in h; h^s by default
-    wander : how far x0 and m move together between replications, so that bin edges average out
+    wander : how far m, and x0 with it, move between replications, so that bin edges average out
     adaptable : whether a check may move and rescale m to suit its target, as for generated models
 
     Examples

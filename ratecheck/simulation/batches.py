@@ -14,6 +14,7 @@ from ratecheck.modelling.numeric import Array
 from ratecheck.simulation.sampling import draw
 from ratecheck.simulation.sizes import Size
 from ratecheck.simulation.subjects import BadEstimator, Subject
+from ratecheck.simulation.wandering import wanderings
 
 _ROWS_A_BATCH = 2**15  # enough to spread numpy's overhead, few enough to stay in the cache
 _MOST_REPLICATIONS = 64
@@ -47,7 +48,9 @@ class Batch:
         points = None if self.size.points is None else len(self.size.points)
         values = np.full((self.count, points) if points else self.count, np.nan)
         failures: Counter[str] = Counter()
-        for index, result in enumerate(self.results()):
+        rng = np.random.default_rng(self.entropy)
+        shifts, moves = wanderings(self.model, self.subject.target, self.count, rng)
+        for index, result in enumerate(self._results(rng, shifts)):
             if isinstance(result, float) and not points:
                 values[index] = result
             elif isinstance(result, Exception):
@@ -58,13 +61,13 @@ class Batch:
         if failed.any():
             values[failed] = np.nan
             failures += Counter({NOT_FINITE: int(failed.sum()) - failures.total()})
-        return Estimates(values, failures)
+        return Estimates(values - moves, failures)
 
     def results(self) -> Iterator[Any]:
-        """Yield what the estimator returns on each sample, or the exception that it raises."""
-        rng = np.random.default_rng(self.entropy)
-        wander = self.model.wander if self.subject.target.name == "m(x0)" else 0
-        shifts = rng.uniform(-wander, wander, (self.count, self.model.d)) if wander else None
+        """Yield what the estimator returns or raises on each sample of the model at rest."""
+        return self._results(np.random.default_rng(self.entropy), None)
+
+    def _results(self, rng: np.random.Generator, shifts: Array | None) -> Iterator[Any]:
         X, y = draw(self.model, self.size, self.rows, self.count, rng, shifts)
         return self.apply(zip(X, y, strict=True), int(rng.integers(2**32)), shifts)
 
@@ -75,7 +78,7 @@ class Batch:
         np.random.seed(seed)
         random.seed(seed)
         for index, (X, y) in enumerate(samples):
-            if shifts is not None:
+            if shifts is not None and not self.subject.target.is_global:
                 x0 = _as_argument(self.model.point + shifts[index])
                 estimate = self.subject.bind(parameters | {"x0": x0})
             try:

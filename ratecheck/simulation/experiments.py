@@ -66,9 +66,8 @@ class Experiment:
         self._rungs: dict[int, _Rung] = {}
         self._integrals: dict[Model, Integral] = {}
 
-    def on_fresh_seeds(self, height: int) -> "Experiment":
-        """Return an independent repetition, with rung `height` higher if there is room."""
-        return Experiment(self.setup, self.source, self.ladder.shifted_up(height), _CONFIRMATION)
+    def on_fresh_seeds(self, ladder: Ladder) -> "Experiment":
+        return Experiment(self.setup, self.source, ladder, _CONFIRMATION)
 
     def on_full_samples(self) -> "Experiment":
         return Experiment(replace(self.setup, sampler="full"), self.source)

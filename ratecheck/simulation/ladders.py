@@ -59,10 +59,15 @@ class Ladder:
             self._sizes[scale] = self.scaling.at(round(n) if n < _LARGEST_EXACT_INT else float(n))
         return self._sizes[scale]
 
-    def shifted_up(self, height: int) -> "Ladder":
-        """Return a ladder on which rung `height` is higher, if the top leaves room."""
-        scales = [scale * _CONFIRMATION_SHIFT for scale in self.scales[:-1]]
-        return replace(self, scales=tuple(scales)) if height < len(scales) else self
+    def to_confirm(self, height: int) -> tuple["Ladder", int]:
+        """Return a ladder of other sizes, and its rung next above `height` or else its top.
+
+        Where the cap leaves no room for one, it is the same ladder.
+        """
+        if self.decisive + 1 == len(self.scales):
+            return self, height
+        scales = tuple(scale * _CONFIRMATION_SHIFT for scale in self.scales[:-1])
+        return replace(self, scales=scales), min(height, len(scales) - 1)
 
 
 def full_ladder(scaling: Scaling, limits: Limits, target: Target) -> Ladder:

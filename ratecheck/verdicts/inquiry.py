@@ -27,7 +27,7 @@ PRECISION_TO_CLIMB = 0.14  # an unclear reading at this precision is better sett
 Z_AFTER_CLIMBING = 4.0  # to exclude the gap on a later try, lest a defect pass by trying often
 # The most to spend on one rung at a gap of 0.1. A finer gap gets more, by its inverse square.
 MOST_ROWS, MOST_REPLICATIONS = 2**27, 2**12
-EXACT_REPLICATIONS = 64  # without any error, before it is believed that there is none
+AMPLE_REPLICATIONS = 64  # to show a small bias or a rare error, however the errors vary
 
 _DEPARTURES = (Reading.TOO_SLOW, Reading.TOO_FAST)
 
@@ -86,7 +86,8 @@ class Inquiry:
         if self._wants_more_replications() and self._can_afford_more():
             self._replications *= 2
         elif stands and not self.is_confirming:
-            self._start_again(self.experiment.on_fresh_seeds(self.height), self.height)
+            other_sizes, height = ladder.to_confirm(self.height)
+            self._start_again(self.experiment.on_fresh_seeds(other_sizes), height)
             self.is_confirming = True
         elif is_final or self._only_fails() or self.height + 1 == len(ladder.scales):
             self.is_settled = True
@@ -164,14 +165,13 @@ class Inquiry:
     def _wants_more_replications(self) -> bool:
         trend = self.trend
         if trend.is_exact:
-            return self._replications < EXACT_REPLICATIONS
+            return self._replications < AMPLE_REPLICATIONS
         if trend.reading is Reading.FLAT:
             sides = (1, -1) if self.standard.sharp else (1,)
             z = Z_EXCLUDE_GAP if self.height == FIRST_HEIGHT else Z_AFTER_CLIMBING
             highest = max(trend.drift.times(side).upper(z) for side in sides)
-            return (
-                highest >= trend.gap or trend.drift.error > PRECISION_TO_AGREE * self.standard.gap
-            )
+            is_rough = trend.drift.error > PRECISION_TO_AGREE * self.standard.gap
+            return highest >= trend.gap or (is_rough and self._replications < AMPLE_REPLICATIONS)
         is_last_chance = self.height + 1 == len(self.experiment.ladder.scales)
         if trend.reading is Reading.MAY_LEVEL and is_last_chance:
             return trend.drift.error > PRECISION_TO_CLIMB / 4 * trend.gap

@@ -68,6 +68,8 @@ def _looks_sound(inquiry: Inquiry, finding: Finding) -> bool:
         return False
     if trend.reading in (Reading.UNCLEAR, Reading.MAY_LEVEL, Reading.FLAT):
         return trend.drift.value < 0.75 * trend.gap
+    if trend.reading is Reading.TURNING:  # the rounding of bins can make any step look so
+        return trend.rungs[-1].risk.value < max(rung.risk.value for rung in trend.rungs[:-1])
     return trend.reading in (Reading.LEVELLING, Reading.TOO_FEW)
 
 

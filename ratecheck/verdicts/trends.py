@@ -189,8 +189,13 @@ class Trend:
         return _bend(self._bend_rungs, figure).upper(Z_BEND) < 0
 
     def _may_bend(self, figure: Callable[[Rung], Measured]) -> bool:
-        """Whether a slow approach to a limit fits. The terms of a bias can cancel for long."""
-        slowest = -SLOWEST_APPROACH / 2 * abs(self.drift.value) * figure(self.top[-1]).value
+        """Whether a slow approach to a limit fits: the terms of a bias can cancel for long.
+
+        A small drift must be shown to bend upwards. A large one, if it came from such an
+        approach, would bend down in proportion, so it is enough to exclude that.
+        """
+        beyond_doubt = max(abs(self.drift.value) - GAP, 0)
+        slowest = -SLOWEST_APPROACH / 2 * beyond_doubt * figure(self.top[-1]).value
         spans = (self._bend_rungs, self.rungs)
         return all(_bend(rungs, figure).lower(Z_BEND) < slowest for rungs in spans)
 
