@@ -20,9 +20,8 @@ def huge(X, y): return 1e308 * y[0]
 def wordy(X, y): return "no number"
 def leaving(X, y): sys.exit(0)
 
-def stopped(X, y, calls=[]):
-    calls.append(1)
-    if len(calls) > 150:
+def stopped(X, y):
+    if len(y) > 20_000:
         raise KeyboardInterrupt
     return y.mean()
 
@@ -65,7 +64,8 @@ def save_table():
     ],
 )
 def test_the_exit_code_tells_the_outcome(name, code, outcome, capsys):
-    assert main(["check", f"mine.py:{name}", *SMALL, "--json", "--report", "out"]) == code
+    words = ["check", f"mine.py:{name}", "E[m]", "--m", "x", "--max-n", "65536"]
+    assert main([*words, "--json", "--report", "out"]) == code
     assert strictly(capsys.readouterr().out)["outcome"] == outcome
     assert strictly(Path("out/report.json").read_text())["verdicts"][0]["outcome"] == outcome
 

@@ -44,9 +44,9 @@ def check(estimator=mean, models=LINE, **options):
 
 @pytest.fixture
 def computed(monkeypatch):
-    """The batches that this process has run, apart from single trial replications."""
+    """The size of each batch that this process has run, apart from single trial replications."""
     batches, run = [], Batch.run
-    monkeypatch.setattr(Batch, "run", lambda b: batches.extend([b] * (b.count > 1)) or run(b))
+    monkeypatch.setattr(Batch, "run", lambda b: batches.extend([b.count] * (b.count > 1)) or run(b))
     return batches
 
 
@@ -127,7 +127,8 @@ def test_a_killed_study_resumes_where_it_stopped(tmp_path, computed, monkeypatch
     resumed = runpy.run_path("study.py")["study"](checkpoint="saved")
     after_resuming = len(computed)
     assert resumed == runpy.run_path("study.py")["study"]()
-    assert len(computed) - after_resuming == after_resuming + 170 // 32
+    saved = sum(computed[after_resuming:]) - sum(computed[:after_resuming])
+    assert 0 < 170 - 2 - max(computed) <= saved <= 170  # all but two trials and the last batch
     assert os.listdir("saved") == ["checkpoint.sqlite"]
 
 
@@ -247,12 +248,13 @@ def ctrl_c():
 
 
 @pytest.mark.usefixtures("ctrl_c")
-def test_ctrl_c_leaves_a_partial_result_that_never_agrees(computed):
-    assert check(max_n=None)
-    total = sum(batch.count for batch in computed)
-    for calls in (100, total - 20):
+def test_ctrl_c_leaves_a_partial_result_that_never_agrees():
+    calls_made = []
+    assert check(lambda X, y: calls_made.append(1) or y.mean(), MODELS, max_n=None)
+    total = len(calls_made)
+    for calls in (total // 2, total - 1):
         with pytest.raises(KeyboardInterrupt) as stop:
-            check(stopping_after(calls), max_n=None)
+            check(stopping_after(calls), MODELS, max_n=None)
         assert rc.last_verdict().outcome == "inconclusive"
         assert rc.last_verdict().slope < 0
         assert "interrupted" in stop.value.__notes__[0]

@@ -88,9 +88,8 @@ def test_ctrl_c_stops_the_run_and_leaves_a_row(pytester, run):
         import ratecheck as rc
 
         def test_long():
-            def mean(X, y, calls=[]):
-                calls.append(1)
-                if len(calls) > 100:
+            def mean(X, y):
+                if len(y) > 20_000:
                     raise KeyboardInterrupt
                 return y.mean()
             rc.assert_rate(mean, "E[m]", rc.Model("x"))
