@@ -17,11 +17,15 @@ from ratecheck.modelling.numeric import Array, Vectorised
 from ratecheck.modelling.shapes import decimal, shifted, times
 from ratecheck.modelling.targets import Target
 
+WAYS_TO_MEET = 3  # crossing, touching or resting, and crossing in a kink
 _ROOM = 3.0  # between m's level and the end of a half-line on which g is defined
 
 
-def adapt(model: Model, target: Target) -> Model:
-    """Return the model that a check of this target uses. One that a user wrote is unchanged."""
+def adapt(model: Model, target: Target, way: int | None = None) -> Model:
+    """Return the model that a check of this target uses. One that a user wrote is unchanged.
+
+    `way`, below WAYS_TO_MEET, says how m meets a kink or a jump; by default each model has its own.
+    """
     if not model.adaptable:
         return model
     if target.name == "m(x0)":
@@ -30,7 +34,7 @@ def adapt(model: Model, target: Target) -> Model:
     if target.name == "functional":
         derived = target.derive(model)
         if derived.breaks:
-            changes |= _onto_a_break(model, derived)
+            changes |= _onto_a_break(model, derived, way)
         elif derived.kind == "smooth":
             changes |= _within_a_smooth_stretch(model, target.g, derived.domain)
     return replace(model, adaptable=False, **changes)
@@ -70,9 +74,9 @@ def _within_a_smooth_stretch(model: Model, g: Vectorised, domain: sp.Set) -> dic
     return _reshaped(model, m, model.sigma * noise_scale, bounded=math.isfinite(room))
 
 
-def _onto_a_break(model: Model, derived: Any) -> dict[str, Any]:
+def _onto_a_break(model: Model, derived: Any, way: int | None) -> dict[str, Any]:
     """Make m meet a kink or jump of g, in one of the ways that the claim allows."""
-    coin = zlib.crc32(repr(model).encode())
+    coin = zlib.crc32(repr(model).encode()) if way is None else way
     place = derived.breaks[coin // 4 % len(derived.breaks)]
     edges = [end for piece in _pieces(derived.domain) for end in piece if math.isfinite(end)]
     distances = [abs(float(other - place)) for other in (*derived.breaks, *edges)]
@@ -93,7 +97,7 @@ def _onto_a_break(model: Model, derived: Any) -> dict[str, Any]:
     if derived.kind == "kinked" and coin % 2:
         # The noise biases a plug-in most where m rests on the kink.
         power, top = math.ceil(model.s), scale * (values.max() - level)
-        height = float(decimal(top / (2 * top) ** power / power, 2)) if power > 1 else 0.5
+        height = float(decimal(top / (2 * top) ** power / power**3, 2)) if power > 1 else 0.5
         shape = times(height, f"({z} + abs({z}))" + f"^{power}" * (power > 1))
         sigma += spread / 2
     elif derived.kind == "kinked":

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ratecheck.modelling import shapes
-from ratecheck.modelling.adaptation import adapt
+from ratecheck.modelling.adaptation import WAYS_TO_MEET, adapt
 from ratecheck.modelling.model import WANDER, Model
 from ratecheck.modelling.targets import Target
 
@@ -42,12 +42,13 @@ class WorstCase:
         periods = np.geomspace(finest, _WHOLE_DOMAIN, count).tolist()
         if target.name == "functional" and target.derive(self.representative).kind == "indicator":
             periods = [_WHOLE_DOMAIN / 2, _WHOLE_DOMAIN]  # finer waves have no uniform margin
-        members = [self._member(period) for period in periods]
-        if target.name == "m(x0)" and self.nu is None:
-            members = [replace(member, wander=WANDER) for member in members]
-        if target.name == "functional":
-            members = [adapt(replace(member, adaptable=True), target) for member in members]
-        return members
+        wander = WANDER if self.nu is None and not target.is_curve else 0
+        members = [replace(self._member(period), wander=wander) for period in periods]
+        if target.name != "functional":
+            return members
+        ways = range(WAYS_TO_MEET if target.derive(self.representative).breaks else 1)
+        fitted = (adapt(replace(m, adaptable=True), target, way) for m in members for way in ways)
+        return list(dict.fromkeys(fitted))
 
     def _member(self, period: float) -> Model:
         """Return a wave with a trough at x0; on the cube, the longest is a slope through it."""

@@ -25,6 +25,9 @@ FIRST_REPLICATIONS = {"number": 8, "curve": 4}
 PRECISION_TO_AGREE = 0.37  # even far below the claim, since a small bias needs this many to show
 PRECISION_TO_CLIMB = 0.14  # an unclear reading at this precision is better settled higher up
 Z_AFTER_CLIMBING = 4.0  # to exclude the gap on a later try, lest a defect pass by trying often
+# The drift that a sound bias can keep up without a visible bend. It is larger while the bandwidth
+# is a good share of the domain, since boundary and curvature terms then rival the leading one.
+WIDE_BANDWIDTH, DOUBTFUL_DRIFT = 0.04, {"narrow": 0.05, "wide": 0.15}
 # The most to spend on one rung at a gap of 0.1. A finer gap gets more, by its inverse square.
 MOST_ROWS, MOST_REPLICATIONS = 2**27, 2**12
 AMPLE_REPLICATIONS = 64  # to show a small bias or a rare error, however the errors vary
@@ -70,14 +73,15 @@ class Inquiry:
     def step(self) -> None:
         self.experiment.setup.runner.prefetch(self.upcoming())
         try:
-            self.trend = Trend(
-                [self._rung(height) for height in range(self.height + 1)], self.standard
-            )
+            rungs = [self._rung(height) for height in range(self.height + 1)]
         except NotLocal:
             self._start_again(self.experiment.on_full_samples(), FIRST_HEIGHT)
             self.is_confirming = False
             return
-        reading, ladder = self.trend.reading, self.experiment.ladder
+        ladder = self.experiment.ladder
+        width = "wide" if ladder.size(self.height).h > WIDE_BANDWIDTH else "narrow"
+        self.trend = Trend(rungs, self.standard, DOUBTFUL_DRIFT[width])
+        reading = self.trend.reading
         departs = reading in _DEPARTURES and self.height >= ladder.decisive
         stalls = departs or reading in (Reading.LEVELLING, Reading.MAY_LEVEL)
         self.obstacle = obstacle(self.experiment, self.height) if stalls else None

@@ -25,6 +25,7 @@ GAP = 0.1  # in the exponent, that a check resolves by default; half of it costs
 Z_EXCLUDE_GAP = 3.0  # to agree, the drift must be this far below the gap
 Z_RISE = 4.5  # to refute, it must be this far above 0 over some span that ends at the top
 Z_STILL_RISING = 1.5  # and this far above half the gap at the top
+Z_LAST_STEP = 1.0  # and this far above 0 in the last step, which a single jump is not
 Z_BEND = 2.0  # a bend or a dent this clear withholds a refutation
 Z_GROWTH = 2.5  # growth this clear, of the bias or in the last step, withholds agreement
 TOP_SPAN = 16  # the top of a ladder, as a ratio of sizes: wider is more precise but more dated
@@ -61,10 +62,15 @@ class Reading(Enum):
 
 
 class Trend:
-    """The reading of rungs that are in order of size."""
+    """The reading of rungs that are in order of size.
 
-    def __init__(self, rungs: Sequence[Rung], standard: Standard) -> None:
-        self.all_rungs, self.standard = tuple(rungs), standard
+    A bias whose drift is below `doubtful_drift` must be shown to bend upwards.
+    """
+
+    def __init__(
+        self, rungs: Sequence[Rung], standard: Standard, doubtful_drift: float = 0
+    ) -> None:
+        self.all_rungs, self.standard, self._doubtful = tuple(rungs), standard, doubtful_drift
         measured = [rung for rung in rungs if rung.usable >= standard.loss.least_replications]
         last_exact = max((i for i, rung in enumerate(measured) if not rung.risk.value), default=-1)
         self.is_exact = bool(measured) and last_exact == len(measured) - 1
@@ -120,6 +126,10 @@ class Trend:
         )
         return "bias" if bias > spread else "spread"
 
+    @property
+    def _step_below(self) -> Rung:
+        return self._last(4, least=2)[0]
+
     def _last(self, span: float, least: int) -> list[Rung]:
         """Return the fewest top rungs that cover this ratio of sizes, give or take rounding."""
         for start in range(len(self.rungs) - least, 0, -1):
@@ -138,8 +148,11 @@ class Trend:
         )
 
     def _departs(self, sign: int) -> bool:
-        return self.drift.times(sign).lower(Z_STILL_RISING) > self.standard.gap / 2 and any(
-            longer.times(sign).lower(Z_RISE) > 0 for longer in self._longer_drifts
+        last_step = drift([self._step_below, self.top[-1]])
+        return (
+            any(longer.times(sign).lower(Z_RISE) > 0 for longer in self._longer_drifts)
+            and self.drift.times(sign).lower(Z_STILL_RISING) > self.standard.gap / 2
+            and last_step.times(sign).lower(Z_LAST_STEP) > 0
         )
 
     def _read_rise(self) -> Reading:
@@ -166,7 +179,7 @@ class Trend:
         return Reading.TOO_FAST
 
     def _is_turning(self) -> bool:
-        if turns_up(self._last(4, least=2)[0], self.top[-1], self.gap, of="risk"):
+        if turns_up(self._step_below, self.top[-1], self.gap, of="risk"):
             return True
         grows = turns_up(self.top[0], self.top[-1], self.gap, of="bias")
         return grows and not self._bends(self._signed_bias)
@@ -191,12 +204,11 @@ class Trend:
     def _may_bend(self, figure: Callable[[Rung], Measured]) -> bool:
         """Whether a slow approach to a limit fits: the terms of a bias can cancel for long.
 
-        A small drift must be shown to bend upwards. A large one, if it came from such an
-        approach, would bend down in proportion, so it is enough to exclude that.
+        Such an approach bends down in proportion to its drift, so that much must be excluded.
         """
-        beyond_doubt = max(abs(self.drift.value) - GAP, 0)
+        beyond_doubt = max(abs(self.drift.value) - self._doubtful, 0)
         slowest = -SLOWEST_APPROACH / 2 * beyond_doubt * figure(self.top[-1]).value
-        spans = (self._bend_rungs, self.rungs)
+        spans = (self._bend_rungs, self._last(TOP_SPAN**2, least=5))
         return all(_bend(rungs, figure).lower(Z_BEND) < slowest for rungs in spans)
 
 
