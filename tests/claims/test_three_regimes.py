@@ -24,9 +24,14 @@ def test_one_neighbour_estimates_a_polynomial_at_root_n_plus_n_to_the_minus_1_ov
 
 @in_each_dimension
 def test_a_smooth_functional_has_the_rate_n_to_the_minus_1_over_1_plus_d(d):
+    """Beyond d = 2, strong noise and the neighbours' distance give biases that cancel up to huge n.
+
+    So the noise is weak there, and the constant below shows its part of the bias.
+    """
     derived = functional_rate("exp(m)", d=d)
     assert (derived.k, derived.exponent) == (n ** Rational(1, 1 + d), -Rational(1, 1 + d))
-    rc.assert_rate(neighbour_plugin, "E[exp(m)]", rc.models(d=d), examples=2)
+    models = rc.models(d=d) if d <= 2 else rc.models(d=d, sigma=0.1)
+    rc.assert_rate(neighbour_plugin, "E[exp(m)]", models, examples=2, max_n=16384)
 
 
 @in_each_dimension
@@ -45,7 +50,7 @@ def test_a_jump_attains_the_polynomial_rate(d):
 
 @in_each_dimension
 def test_a_constant_attains_the_smooth_rate(d):
-    rc.assert_rate(neighbour_plugin, "E[exp(m)]", rc.Model("0", d=d), sharp=True)
+    rc.assert_rate(neighbour_plugin, "E[exp(m)]", rc.Model("0", d=d), sharp=True, max_n=65536)
 
 
 @in_each_dimension
