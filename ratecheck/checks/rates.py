@@ -74,7 +74,13 @@ def check_rate(
         Standard.read(gap, sharp, loss),
     )
     limits, sampler = Limits.read(min_n, max_n), one_of("sampler", sampler, SAMPLERS)
-    options = {"rate": rate, "sharp": sharp, "seed": seed, "max_n": max_n, "min_n": min_n}
+    options = {
+        "rate": rate,
+        "sharp": sharp,
+        "seed": seed,
+        "max_n": limits.max_n,
+        "min_n": limits.min_n,
+    }
     options |= {"gap": gap, "loss": loss, "sampler": sampler}
     subject, inquiries = Subject(estimator, goal), list[Inquiry]()
     journal.latest = None

@@ -41,16 +41,18 @@ def adapt(model: Model, target: Target, way: int | None = None) -> Model:
 
 
 def _for_a_point(model: Model) -> dict[str, Any]:
-    """Keep m(x0) from 0, which a fit may return by default, and let the window fill up."""
+    """Keep m(x0) from 0, which a fit may return by default, and scale the noise to ω."""
     changes: dict[str, Any] = {}
     if abs(model.regression(model.point)[0]) < 1:
         changes["m"] = shifted(model.m, 2)
+    # The noise sets how many points a window holds: dozens in the widest, and room to grow.
+    most = 8 * float(model.modulus(model.widest_bandwidth))
+    sigma = min(model.sigma, 2 * most)
     if model.nu is not None:
-        # Where the design vanishes very fast, the window holds many points only in strong noise.
         narrowest = np.abs(model.law.beside(0, np.array([-1e-290, 1e-290]))).max()
-        least = min(8 * model.modulus(model.law.radius / 2), 300 * model.modulus(narrowest))
-        if least > model.sigma:
-            changes["sigma"] = float(decimal(float(least), 2))
+        sigma = max(sigma, min(most, 300 * float(model.modulus(narrowest))))
+    if sigma != model.sigma:
+        changes["sigma"] = float(decimal(sigma, 2))
     return changes
 
 

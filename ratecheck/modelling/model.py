@@ -98,7 +98,10 @@ class Model:
 
     def regression(self, X: Any) -> Array:
         """Return m at each row of X."""
-        X = np.asarray(X, dtype=float).reshape(-1, self.d)
+        X = np.asarray(X, dtype=float)
+        if X.ndim > 2 or ((X.ndim == 2 or self.d > 1) and X.shape[-1:] != (self.d,)):
+            raise ValueError(f"X must have shape (n, {self.d}), got {X.shape}")
+        X = X.reshape(-1, self.d)
         if not callable(self.m):
             values = np.empty(len(X))
             for rows in chunks(len(X)):
@@ -162,7 +165,12 @@ class Model:
     @cached_property
     def modulus(self) -> Vectorised:
         """ω, as a vectorised function of h."""
-        return function_of("h", self.omega or f"h^{self.s!r}")
+        return function_of("h", f"h^{self.s!r}" if self.omega is None else self.omega)
+
+    @cached_property
+    def widest_bandwidth(self) -> float:
+        """How far from x0 the design and ω keep their shape; a logarithm in ω turns it down."""
+        return min(self.law.radius / 2, 0.1 if self.modulus.expression.has(sp.log) else 1)
 
     @cached_property
     def typical_values(self) -> Array:

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from ratecheck.modelling import shapes
 from ratecheck.modelling.designs import UNIFORM
-from ratecheck.modelling.model import WANDER, Model
+from ratecheck.modelling.model import SMOOTHNESS_RANGE, WANDER, Model
 from ratecheck.modelling.shapes import FEATURES, ROUGH_FEATURES, Term
+from ratecheck.validation import number_between
 
 # Each list starts with its simplest value, towards which Hypothesis shrinks.
 _FEATURES = st.sampled_from(FEATURES)
@@ -137,6 +138,7 @@ def design_shapes() -> st.SearchStrategy[str | tuple[str, str]]:
 
 def moduli(s: float = 1) -> st.SearchStrategy[str]:
     """Return a strategy of moduli ω of index s for `models(s=s, omega=...)`, some with logs."""
+    s = number_between("s", s, *SMOOTHNESS_RANGE)
     logs = st.sampled_from(["", "*log(1/h)^(1/2)", "/log(1/h)", "*log(1/h)"])
     return st.builds(f"{{}}*h^{s:g}{{}}".format, st.sampled_from([1, 2, 0.5]), logs)
 

@@ -84,5 +84,10 @@ def _slowest_term(rate: sp.Expr) -> tuple[str, Vectorised]:
         rate = max(terms, key=lambda term: abs(term.xreplace({n: _HUGE_N}).evalf()))
     coefficient, rest = rate.as_coeff_Mul()
     rate = rest if coefficient > 0 else rate  # a constant factor makes no claim
+    if abs(rate.xreplace({n: _HUGE_N}).evalf()) > abs(rate.xreplace({n: sp.sqrt(_HUGE_N)}).evalf()):
+        raise ValueError(
+            f"rate is the size of the error, but {formula_text(rate)} grows with n; "
+            f"did you mean {formula_text(1 / rate)}?"
+        )
     base, exponent = rate.as_base_exp()
     return f"n^({exponent})" if base == n else formula_text(rate), function_of("n", rate)

@@ -74,6 +74,8 @@ def _diagnosis(finding: Finding) -> list[str]:
     lines = []
     if finding.fault:
         lines.append(f"the {finding.fault} is at fault: {_CAUSES[finding.fault]}")
+    if finding.fault and finding.sampler and not finding.rungs[-1].spread.value:
+        lines.append("the estimate is the same on every sample; mind that X has shape (n, d)")
     if finding.outcome != "agrees" and finding.slope is not None:
         parts = {"bias": finding.bias_slope, "spread": finding.spread_slope}
         slopes = [

@@ -13,7 +13,7 @@ from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import Array
 from ratecheck.simulation.sampling import draw
 from ratecheck.simulation.sizes import Size
-from ratecheck.simulation.subjects import BadEstimator, Subject
+from ratecheck.simulation.subjects import BadEstimator, Subject, failure_text
 from ratecheck.simulation.wandering import wanderings
 
 _ROWS_A_BATCH = 2**15  # enough to spread numpy's overhead, few enough to stay in the cache
@@ -54,7 +54,7 @@ class Batch:
             if isinstance(result, float) and not points:
                 values[index] = result
             elif isinstance(result, Exception):
-                failures[f"{type(result).__name__}: {result}"[:300]] += 1
+                failures[failure_text(result)] += 1
             else:
                 values[index] = self.subject.read(result, points)
         failed = ~np.isfinite(values.reshape(self.count, -1)).all(axis=1)

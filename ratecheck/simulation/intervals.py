@@ -11,7 +11,7 @@ from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import Array
 from ratecheck.simulation.batches import Batch, replications_a_batch
 from ratecheck.simulation.sizes import scaling_for
-from ratecheck.simulation.subjects import BadEstimator, Subject
+from ratecheck.simulation.subjects import BadEstimator, Subject, failure_text
 
 _TRUTH_SHARE = 0.002  # of an interval's width, that the truth's own standard error may be
 _ROUNDING = 1e-12
@@ -55,7 +55,7 @@ class Intervals:
 
     def _record(self, result: Any) -> None:
         if isinstance(result, Exception):
-            self.failures[f"{type(result).__name__}: {result}"[:300]] += 1
+            self.failures[failure_text(result)] += 1
             return
         low, high = self._read(result)
         if math.isnan(low) or math.isnan(high) or low == math.inf or high == -math.inf:

@@ -34,8 +34,11 @@ class Limits:
     @staticmethod
     def read(min_n: float | None, max_n: float | None) -> "Limits":
         least = None if min_n is None else whole_number("min_n", min_n, least=8, most=LARGEST_N)
-        floor = STEP * (least or 16)  # a slope needs a range of sizes
-        most = None if max_n is None else whole_number("max_n", max_n, least=floor)
+        most = None if max_n is None else whole_number("max_n", max_n, least=64)
+        if least and most and most < STEP * least:
+            raise ValueError(
+                f"a slope needs max_n to be at least {STEP} times min_n, got {most} and {least}"
+            )
         return Limits(least, most)
 
 
@@ -75,7 +78,9 @@ def full_ladder(scaling: Scaling, limits: Limits, target: Target) -> Ladder:
     first: float = _FIRST_N
     if isinstance(scaling, PointScaling):
         first = max(first, min(scaling.n_for(scaling.windows[0]), _LATEST_START))
-    window = _FIRST_WINDOW if target.is_curve else _FIRST_WINDOW / STEP  # a curve has corners
+    # In d > 1 the window is k, which fills a corner; a whole ball around x0 holds far more.
+    is_ball = not (target.is_curve or isinstance(scaling, PointScaling))
+    window = _FIRST_WINDOW / STEP if is_ball else _FIRST_WINDOW
     while not target.is_global and first < _LATEST_START and scaling.window(first) < window - 1:
         first *= STEP
     lowest = limits.min_n or first / (8 if target.is_global else 4)

@@ -7,7 +7,6 @@ from typing import Any
 
 import mpmath
 import numpy as np
-import sympy as sp
 
 import theory
 from ratecheck.modelling.degenerate import DegenerateDesign
@@ -91,11 +90,8 @@ class PointScaling:
         self.rate = None if rate is None else _claimed(rate, model.d, model.s, model.margin)
         self.rate_text = self.rate.text if self.rate else "omega(h_n)"
 
-        widest = model.law.radius / 2
-        if model.modulus.expression.has(sp.log):
-            widest = min(widest, 0.1)
         narrowest = 1e-10 * self._x0 or 1e-290  # offsets from x0 must survive rounding
-        self._log_h = np.linspace(math.log(widest), math.log(narrowest), 4096)
+        self._log_h = np.linspace(math.log(model.widest_bandwidth), math.log(narrowest), 4096)
         with np.errstate(divide="ignore"):
             log_omega = np.log(model.modulus(np.exp(self._log_h)))
         self._log_window = np.maximum.accumulate(2 * (math.log(self._sigma) - log_omega))
@@ -143,7 +139,7 @@ def _in_n(formula: Any) -> Any:
 
 
 def _claimed(rate: Any, d: int, s: float, margin: float) -> Rate:
-    return _cached_rate(getattr(rate, "rate", rate), d, s, margin)
+    return _cached_rate(theory.parse(getattr(rate, "rate", rate)), d, s, margin)
 
 
 @lru_cache(maxsize=256)

@@ -1,10 +1,13 @@
 """How to call a user's estimator, and how to read what it returns."""
 
+import contextlib
 import copy
 import difflib
 import inspect
+import traceback
 from collections.abc import Callable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,12 +16,22 @@ from ratecheck.modelling.numeric import Array
 from ratecheck.modelling.targets import Target
 
 PARAMETERS = ("n", "d", "s", "x0", "h", "k", "g", "omega", "sigma", "rng")
+_RESPONSES = ("y", "endog")
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 class BadEstimator(TypeError):
     """The estimator cannot be checked as it is written. This is no failed replication."""
+
+
+def failure_text(error: Exception) -> str:
+    """Return an exception with the line of the estimator that led to it."""
+    ours = Path(__file__).parent
+    frames = traceback.walk_tb(error.__traceback__)
+    places = ((Path(frame.f_code.co_filename), line) for frame, line in frames)
+    where = next((f" ({file.name}:{line})" for file, line in places if file.parent != ours), "")
+    return f"{type(error).__name__}: {error}"[:300] + where
 
 
 class Subject:
@@ -58,14 +71,14 @@ class Subject:
     def read(self, result: Any, points: int | None) -> Any:
         """Return a result as one number or, for a curve, as an array of `points` numbers."""
         value = getattr(result, "value", result)
-        array = np.asarray(np.ma.filled(value, np.nan) if np.ma.isMaskedArray(value) else value)
-        if value is not None and array.dtype.kind in "biufO" and array.size == (points or 1):
-            try:
+        shape: tuple[int, ...] = ()
+        with contextlib.suppress(TypeError, ValueError):
+            array = np.asarray(np.ma.filled(value, np.nan) if np.ma.isMaskedArray(value) else value)
+            shape = array.shape
+            if value is not None and array.dtype.kind in "biufO":
                 return array.astype(float).reshape(points or ())
-            except (TypeError, ValueError):
-                pass
         wanted = f"an array of {points} numbers, one for each point of x0" if points else "a number"
-        got = f"an array of shape {array.shape}" if array.size > 1 else f"{result!r:.80}"
+        got = f"an array of shape {shape}" if shape else f"{result!r:.80}"
         raise BadEstimator(
             f"{self.name} returned {got}; for the target {self.target.text!r} it must return "
             f"{wanted}, or a result with that as its .value"
@@ -116,12 +129,16 @@ def _read_signature(estimator: Callable[..., Any], name: str) -> tuple[bool, lis
     def required(among: list[inspect.Parameter]) -> list[str]:
         return [p.name for p in among if p.default is p.empty and p.kind not in _VARIADIC]
 
-    first = parameters[0].name if parameters else None
-    if _is_regressor(estimator) or first is None or first in PARAMETERS:
-        if _is_regressor(estimator) or set(required(parameters)) <= set(PARAMETERS):
-            return False, required(parameters)
-        if parameters[1].name in PARAMETERS or len(parameters) > 2:
-            return False, required(parameters)  # a misspelling, which is reported by name
+    names = [parameter.name for parameter in parameters]
+    if _is_regressor(estimator) or not names:
+        return False, required(parameters)
+    if names[0] in PARAMETERS and not set(names[1:2]) & set(_RESPONSES):
+        return False, required(parameters)
+    if names[0].lower() in _RESPONSES and len(names) > 1:
+        raise BadEstimator(
+            f"{name} takes {names[0]} first, but is given X and then y; "
+            "swap its parameters, or wrap it as lambda X, y: ..."
+        )
     leading = [parameter for parameter in parameters[:2] if parameter.kind in _POSITIONAL]
     if len(leading) < 2 and all(p.kind != p.VAR_POSITIONAL for p in parameters):
         raise BadEstimator(

@@ -16,7 +16,7 @@ from ratecheck.simulation.locality import NotLocal
 from ratecheck.simulation.regime import obstacle
 from ratecheck.verdicts.findings import Finding, describe
 from ratecheck.verdicts.rungs import Rung, summarise
-from ratecheck.verdicts.trends import Z_EXCLUDE_GAP, Reading, Standard, Trend, turns_up
+from ratecheck.verdicts.trends import GAP, Z_EXCLUDE_GAP, Reading, Standard, Trend
 
 # On the top rung, enough for a gross defect; lower rungs get 2 and 4 times as many. A curve's
 # error is already an average, so it needs fewer.
@@ -114,8 +114,7 @@ class Inquiry:
             far = self._summary(height, self.spot_replications)
         except NotLocal:
             return
-        near, gap = self.trend.top[-1], self.trend.gap
-        if far.failures or any(turns_up(near, far, gap, of=part) for part in ("risk", "bias")):
+        if far.failures or (far.risk.value and self.trend.turns_up_at(far)):
             self.is_settled = False
             self._begin(self.experiment, height)
         else:
@@ -170,17 +169,22 @@ class Inquiry:
         trend = self.trend
         if trend.is_exact:
             return self._replications < AMPLE_REPLICATIONS
+        if trend.reading is Reading.TOO_FEW:
+            return False
         if trend.reading is Reading.FLAT:
             sides = (1, -1) if self.standard.sharp else (1,)
             z = Z_EXCLUDE_GAP if self.height == FIRST_HEIGHT else Z_AFTER_CLIMBING
             highest = max(trend.drift.times(side).upper(z) for side in sides)
             is_rough = trend.drift.error > PRECISION_TO_AGREE * self.standard.gap
             return highest >= trend.gap or (is_rough and self._replications < AMPLE_REPLICATIONS)
-        is_last_chance = self.height + 1 == len(self.experiment.ladder.scales)
-        if trend.reading is Reading.MAY_LEVEL and is_last_chance:
-            return trend.drift.error > PRECISION_TO_CLIMB / 4 * trend.gap
-        unsure = (Reading.UNCLEAR, Reading.MAY_LEVEL, *[Reading.LEVELLING] * is_last_chance)
-        return trend.reading in unsure and trend.drift.error > PRECISION_TO_CLIMB * trend.gap
+        ladder, precision = self.experiment.ladder, PRECISION_TO_CLIMB * trend.gap
+        if trend.reading is Reading.MAY_LEVEL and self.height >= ladder.decisive:
+            # A bend is harder to see than a slope, and in a faint drift there is no hope of it.
+            return abs(trend.drift.value) > 0.75 * GAP and trend.drift.error > precision / 3
+        cannot_climb = self.height + 1 == len(ladder.scales)
+        if cannot_climb and trend.reading in (Reading.LEVELLING, Reading.TURNING):
+            return trend.drift.error > 1.5 * precision  # it may be chance
+        return trend.reading is Reading.UNCLEAR and trend.drift.error > precision
 
     def _can_afford_more(self) -> bool:
         allowance = max(1, (0.1 / self.standard.gap) ** 2)

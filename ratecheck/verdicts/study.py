@@ -14,6 +14,7 @@ from ratecheck.verdicts.trends import Z_STILL_RISING, Reading
 # The share of models that may stay unsettled in a pass, provided that none of them looks broken.
 # Some sound estimators near their limit too slowly on some models for any affordable n.
 UNSETTLED_SHARE = 0.25
+MOST_FAILED_PURSUITS = 3  # once a pass is out of reach; less suspicious models will hardly refute
 
 
 def pursue(inquiries: Sequence[Inquiry]) -> None:
@@ -28,11 +29,12 @@ def pursue(inquiries: Sequence[Inquiry]) -> None:
         for inquiry in screening:
             inquiry.step()
     suspects = sorted((i for i in inquiries if not i.is_settled), key=_suspicion, reverse=True)
-    unsettled = 0
+    unsettled = []
     for inquiry in suspects:
         inquiry.settle()
-        unsettled += not inquiry.agrees
-        if inquiry.is_refuted or unsettled > len(inquiries) / 2:
+        unsettled += [] if inquiry.agrees else [(inquiry, inquiry.finding())]
+        is_hopeless = len(unsettled) >= MOST_FAILED_PURSUITS and not _may_pass(unsettled, inquiries)
+        if inquiry.is_refuted or is_hopeless:
             return
     measured = [i for i in inquiries if i.agrees and i.trend.top]
     if measured:
@@ -49,8 +51,8 @@ def conclude(inquiries: Sequence[Inquiry]) -> tuple[Outcome, list[tuple[Inquiry,
     outcome: Outcome = "inconclusive"
     if any(inquiry.is_refuted for inquiry in inquiries):
         outcome = "refuted"
-    elif len(found) == len(inquiries) and len(open_ones) <= UNSETTLED_SHARE * len(found):
-        outcome = "agrees" if all(_looks_sound(*pair) for pair in open_ones) else outcome
+    elif len(found) == len(inquiries) and _may_pass(open_ones, inquiries):
+        outcome = "agrees"
     found.sort(
         key=lambda pair: (
             pair[1].outcome != outcome,
@@ -60,6 +62,11 @@ def conclude(inquiries: Sequence[Inquiry]) -> tuple[Outcome, list[tuple[Inquiry,
         )
     )
     return outcome, found
+
+
+def _may_pass(unsettled: list[tuple[Inquiry, Finding]], inquiries: Sequence[Inquiry]) -> bool:
+    are_few = len(unsettled) <= UNSETTLED_SHARE * len(inquiries)
+    return are_few and all(_looks_sound(*pair) for pair in unsettled)
 
 
 def _looks_sound(inquiry: Inquiry, finding: Finding) -> bool:

@@ -161,7 +161,8 @@ class Trend:
         if self._falters(lambda rung: rung.risk) or self._bends(at_fault):
             return Reading.LEVELLING
         if self.fault == "bias" and self._may_bend(at_fault):
-            return Reading.MAY_LEVEL
+            has_bent = _bend(self.rungs, at_fault).upper(Z_RISE) < 0
+            return Reading.LEVELLING if has_bent else Reading.MAY_LEVEL
         return Reading.TOO_SLOW
 
     def _read_fall(self) -> Reading:
@@ -178,10 +179,14 @@ class Trend:
             return Reading.MAY_LEVEL
         return Reading.TOO_FAST
 
+    def turns_up_at(self, far: Rung) -> bool:
+        """Whether a rung far above the top shows what would have withheld agreement."""
+        return Trend([*self.rungs, far], self.standard)._is_turning()
+
     def _is_turning(self) -> bool:
-        if turns_up(self._step_below, self.top[-1], self.gap, of="risk"):
+        if _turns_up(self._step_below, self.top[-1], self.gap, of="risk"):
             return True
-        grows = turns_up(self.top[0], self.top[-1], self.gap, of="bias")
+        grows = _turns_up(self.top[0], self.top[-1], self.gap, of="bias")
         return grows and not self._bends(self._signed_bias)
 
     def _signed_bias(self, rung: Rung) -> Measured:
@@ -218,7 +223,7 @@ def drift(rungs: Sequence[Rung]) -> Measured:
     return combine(weights, [rung.risk.log() for rung in rungs])
 
 
-def turns_up(lower: Rung, higher: Rung, gap: float, *, of: str) -> bool:
+def _turns_up(lower: Rung, higher: Rung, gap: float, *, of: str) -> bool:
     """Whether "risk" or "bias", in units of theory, clearly grows by more than half the gap."""
     allowance = (higher.scale / lower.scale) ** (gap / 2)
     figures = [_size(getattr(rung, of)) for rung in (lower, higher)]

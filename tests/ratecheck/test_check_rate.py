@@ -85,8 +85,9 @@ def test_failed_replications_are_counted_and_never_agree(failure):
 def test_an_estimator_that_always_raises_is_given_up_quickly():
     verdict = rc.check_rate(lambda X, y: y.meen(), "E[m]", LINE)
     assert verdict.outcome == "inconclusive"
-    assert verdict.failures < 100
-    assert "no attribute 'meen'" in verdict.explain()
+    assert verdict.sizes == (256, 1024, 4096)
+    assert verdict.failures < 200
+    assert "no attribute 'meen' (test_check_rate.py:" in verdict.explain()
 
 
 def test_global_randomness_and_sorting_in_place_do_no_harm():
@@ -167,7 +168,13 @@ def test_a_model_can_come_from_the_users_own_given(model):
     [
         (3, "E[m]", "must be a callable"),
         (lambda y: 0, "E[m]", "must take X and y"),
+        (lambda y, X: 0, "E[m]", "takes y first"),
+        (lambda n, kk: 0, "L2", "did you mean 'k'"),
+        (lambda X, y: (y, 1.0), "E[m]", "must return a number"),
         (lambda X, y, sigm: 0, "E[m]", "did you mean 'sigma'"),
+        (lambda y, X: 0, "E[m]", "takes y first"),
+        (lambda n, kk: 0, "L2", "did you mean 'k'"),
+        (lambda X, y: (y, 1.0), "E[m]", "must return a number"),
         (lambda X, y, sigma: 0, "sigma^2", "does not supply"),
         (lambda X, y: None, "E[m]", "returned None"),
         (lambda X, y: "0.5", "E[m]", "returned '0.5'"),
@@ -186,6 +193,7 @@ def test_an_unusable_estimator_is_refused_with_the_cause(estimator, target, mess
     [
         ({"target": "mean"}, "'mean' is not a target"),
         ({"models": []}, "models is empty"),
+        ({"models": [LINE, None]}, "got None"),
         ({"models": "x^2"}, "models must be a strategy"),
         ({"models": rc.models}, "models must be a strategy"),
         ({"max_n": 10}, "max_n must be a whole number of at least 64, got 10"),
@@ -193,6 +201,8 @@ def test_an_unusable_estimator_is_refused_with_the_cause(estimator, target, mess
         ({"gap": 0}, "gap must be"),
         ({"loss": "mse"}, "got 'mse'"),
         ({"rate": "m^2"}, "m"),
+        ({"rate": "sqrt(n)"}, r"grows with n; did you mean 1/sqrt\(n\)"),
+        ({"min_n": 4096, "max_n": 256}, "at least 4 times min_n"),
         ({"sampler": "local"}, "needs the target"),
         ({"target": "L2", "models": rc.Model("x", nu="h")}, "needs a regular design"),
     ],
