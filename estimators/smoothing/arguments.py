@@ -84,8 +84,8 @@ def warn_if_empty(fits: Any, points: Floats, remedy: str) -> None:
     """Tell the public function's caller where a fit is NaN."""
     if isinstance(fits, float) and not math.isnan(fits):
         return
-    empty = np.atleast_2d(points)[np.isnan(np.atleast_1d(fits))]
-    if len(empty):
+    if np.count_nonzero(is_empty := np.isnan(fits)):
+        empty = np.atleast_2d(points)[np.atleast_1d(is_empty)]
         others = f" and at {len(empty) - 1} other points" if len(empty) > 1 else ""
         warnings.warn(
             f"the window is empty at x0 = {empty[0].squeeze().tolist()}{others}, "

@@ -51,7 +51,7 @@ def within(
     return rows[:count], u
 
 
-@kernel(fastmath={"reassoc"})
+@kernel(fastmath={"reassoc"}, _nrt=False, no_cpython_wrapper=True)
 def _dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):

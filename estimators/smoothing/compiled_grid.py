@@ -1,104 +1,210 @@
 """Compiled loops for many windows along a line.
 
-Windows slide, so a run of them shares one row, the anchor. Moments about the anchor are summed
-outwards from it in both directions, and each window adds one sum from either side. Nothing is
-ever subtracted, so a sparse window beside a crowded one keeps its digits.
+The sorted rows are cut into cells no wider than h. So the part of a cell that lies in one side of
+a window runs to an end of the cell, and its moments are running sums from that end. Nothing is
+ever subtracted, so a sparse window beside a crowded one keeps its digits. The kernel's Taylor
+series about the middle of the cell turns those plain moments into weighted ones.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
-from estimators._compile import kernel
+from estimators._compile import inlined, kernel, lean_kernel, signed
 from estimators._inputs import Floats, Integers
+from estimators._neighbours.lanes import full, larger, load, on_stack, store, total
 
-FEWEST_IN_BLOCK = 8  # Fewer rows than this are quicker to add one at a time.
+WIDTH = 16  # Rows that are summed at once, and parts of cells that are weighed at once.
+GAUSSIAN_TERMS = 21  # Within half a bandwidth, the rest of its series is below rounding error.
+MOST_POWERS = 32  # Enough for that series up to degree 5.
+
+# The layers of the work array. Each has a row for each power, and a column for each waiting part.
+PLAIN, WEIGHTED, SERIES, SUMS = range(4)
+WORK_SHAPE = (4, MOST_POWERS, WIDTH)
 
 
-@kernel
 def cuts(x: Floats, grid: Floats, edge: float) -> Integers:
     """Count the sorted rows left of each grid point plus `edge`. A row on an edge falls inwards."""
-    bound = np.nextafter(edge, math.inf) if edge >= 0 else edge
-    result, span = np.zeros(len(grid), np.int64), len(x)
+    counts = np.zeros(len(grid), np.int64)
+    _bisect(x, grid, math.nextafter(edge, math.inf) if edge >= 0 else edge, counts)
+    return counts
+
+
+@lean_kernel
+def _bisect(x: Floats, grid: Floats, bound: float, counts: Integers) -> None:
+    span = len(x)
     while span:  # All bisections advance together, and without branches.
         half = (span + 1) // 2
         for g in range(len(grid)):
-            result[g] += half * (x[np.uint64(result[g] + half - 1)] - grid[g] < bound)
+            counts[g] += half * (x[np.uint64(counts[g] + half - 1)] - grid[g] < bound)
         span -= half
-    return result
 
 
-@kernel(fastmath={"reassoc"})
-def add_moments(t: Floats, y: Floats, power: Floats, sums: Floats) -> None:
-    """Add Σw·t^p and Σw·y·t^p to the two rows of sums. `power` holds w, and is overwritten."""
-    for p in range(sums.shape[1]):
-        plain, weighted = 0.0, 0.0
-        for i in range(len(t)):
-            plain += power[i]
-            weighted += power[i] * y[i]
-            power[i] *= t[i]
-        sums[0, p] += plain
-        sums[1, p] += weighted
-
-
-@kernel
-def window_moments(
+@lean_kernel
+def add_side(
     x: Floats,
     y: Floats,
+    grid: Floats,
+    levels: Floats,
     starts: Integers,
     stops: Integers,
-    grid: Floats,
     h: float,
+    unit: float,
     middle: float,
-    powers: int,
-) -> tuple[Floats, Floats]:
-    """Sum v^p and (y - level)·v^p over each window, where v = (x - grid point) / h - middle.
+    polynomial: Floats,
+    work: Floats,
+    totals: Floats,
+) -> None:
+    """Add the rows from `starts` to `stops` to each window's totals. x and the grid are sorted.
 
-    Both x and the grid are sorted. Returns sums of shape (2, powers, G), and the levels.
+    A row lies at u = (x - grid point) / h, and at t = u - offset from the middle of its cell. The
+    kernel K is the polynomial in u - middle or, if that is empty, the Gaussian. With v = unit·u,
+    the rows of `totals` are ΣK·v^j up to twice the degree, then ΣK·(y - level)·v^j up to the
+    degree, and last a count of rows in which each has its share of the rounding.
     """
-    count, block = len(grid), 256
-    moments = np.zeros((2, powers, count))
-    levels, shifts = np.zeros(count), np.zeros(count)
-    t, centred, power = np.empty(block), np.empty(block), np.empty(block)
-    first = 0
-    while first < count:
-        if starts[first] == stops[first]:
+    windows, held = on_stack(WIDTH, np.int64), on_stack(WIDTH, np.int64)
+    offsets, rises = on_stack(WIDTH, np.float64), on_stack(WIDTH, np.float64)
+    plain, weighted = on_stack(MOST_POWERS, np.float64), on_stack(MOST_POWERS, np.float64)
+    for lane in range(WIDTH):
+        held[lane], offsets[lane], rises[lane] = 0, 0.0, 0.0
+    degree, terms = len(totals) // 3 - 1, len(polynomial) or GAUSSIAN_TERMS
+    powers, inverse = terms + 2 * degree, 1 / h
+    begin = first = split = last = waiting = version = signed(0)
+    while first < len(grid):
+        begin = end = max(begin, starts[first])
+        if stops[first] <= begin:
             first += 1
             continue
-        anchor, end = stops[first] - 1, first
-        while end < count and starts[end] <= anchor:
-            levels[end], shifts[end] = y[anchor], (x[anchor] - grid[end]) / h - middle
+        while end < len(x) and x[np.uint64(end)] - x[begin] <= h:
             end += 1
-        for side in range(2):
-            running, reached = np.zeros((2, powers)), anchor
-            for step in range(end - first):
-                g = first + step if side else end - 1 - step
-                low, high = (reached, stops[g]) if side else (starts[g], reached)
-                reached = high if side else low
-                while 0 < high - low < FEWEST_IN_BLOCK:
-                    term, scaled, rise = 1.0, (x[low] - x[anchor]) / h, y[low] - y[anchor]
+        centre = x[begin] + (x[end - 1] - x[begin]) / 2
+        # Windows from `first` to `split` hold the cell's first row, and on to `last` its last row.
+        while split < len(grid) and starts[split] <= begin:
+            split += 1
+        while last < len(grid) and starts[last] < end:
+            last += 1
+        for backwards in range(2):
+            reached, level = (end, y[end - 1]) if backwards else (begin, y[begin])
+            for p in range(powers):
+                plain[p] = weighted[p] = 0.0
+            for step in range(last - split if backwards else split - first):
+                g = np.uint64(last - 1 - step if backwards else first + step)
+                low, high = (starts[g], reached) if backwards else (reached, min(stops[g], end))
+                reached = low if backwards else high
+                _add_rows(x, y, low, high, centre, inverse, level, powers, plain, weighted)
+                version += low < high
+                i = np.uint64(waiting)
+                if held[i] != version:  # Many Gaussian windows in turn hold the whole cell.
                     for p in range(powers):
-                        running[0, p] += term
-                        running[1, p] += term * rise
-                        term *= scaled
-                    low += 1
-                for start in range(low, high, block):
-                    size = min(block, high - start)
-                    xs, ys, origin, level = x[start:], y[start:], x[anchor], y[anchor]
-                    for i in range(size):
-                        t[i], centred[i], power[i] = (xs[i] - origin) / h, ys[i] - level, 1.0
-                    add_moments(t[:size], centred, power, running)
-                for p in range(powers):
-                    moments[0, p, g] += running[0, p]
-                    moments[1, p, g] += running[1, p]
-        first = end
-    for kind in range(2):  # The binomial theorem, by Pascal's triangle.
-        for lowest in range(1, powers):
-            for p in range(powers - 1, lowest - 1, -1):
-                upper, lower = moments[kind, p], moments[kind, p - 1]
-                for g in range(count):
-                    upper[g] += shifts[g] * lower[g]
-    return moments, levels
+                        work[PLAIN, p, i], work[WEIGHTED, p, i] = plain[p], weighted[p]
+                windows[i], held[i] = g, version
+                offsets[i], rises[i] = (centre - grid[g]) * inverse, level - levels[g]
+                waiting += 1
+                if waiting == WIDTH:
+                    _add_parts(
+                        windows, offsets, rises, waiting, unit, middle, polynomial, work, totals
+                    )
+                    waiting = 0
+        begin = end
+    _add_parts(windows, offsets, rises, waiting, unit, middle, polynomial, work, totals)
+
+
+@inlined
+def _add_rows(
+    x: Floats,
+    y: Floats,
+    low: int,
+    high: int,
+    centre: float,
+    inverse: float,
+    level: float,
+    powers: int,
+    plain: Floats,
+    weighted: Floats,
+) -> None:
+    """Add Σt^p to the plain moments, and Σ(y - level)·t^p to the weighted ones."""
+    while high - low >= WIDTH:
+        ts, rises = (load(x, low, WIDTH) - centre) * inverse, load(y, low, WIDTH) - level
+        terms = full(WIDTH, 1.0)
+        for p in range(powers):
+            plain[p] += total(terms)
+            weighted[p] += total(terms * rises)
+            terms = terms * ts
+        low += WIDTH
+    for row in range(low, high):
+        t, rise, term = (x[np.uint64(row)] - centre) * inverse, y[np.uint64(row)] - level, 1.0
+        for p in range(powers):
+            plain[p] += term
+            weighted[p] += term * rise
+            term *= t
+
+
+@kernel(_nrt=False, no_cpython_wrapper=True)
+def _add_parts(
+    windows: Integers,
+    offsets: Floats,
+    rises: Floats,
+    count: int,
+    unit: float,
+    middle: float,
+    polynomial: Floats,
+    work: Floats,
+    totals: Floats,
+) -> None:
+    """Weigh the waiting parts, one in each lane, and add them to the totals of their windows."""
+    degree, terms = len(totals) // 3 - 1, len(polynomial) or GAUSSIAN_TERMS
+    series, sums, offset = work[SERIES], work[SUMS], load(offsets, 0, WIDTH)
+    share = _expand_kernel(offsets, middle, polynomial, terms, series)
+    for layer in range(PLAIN, WEIGHTED + 1):
+        base, highest = (0, 2 * degree) if layer == PLAIN else (2 * degree + 1, degree)
+        moments, scale = work[layer], 1.0
+        for j in range(highest + 1):
+            moment = full(WIDTH, 0.0)
+            for p in range(terms):
+                moment = moment + load(series, (p, 0), WIDTH) * load(moments, (p + j, 0), WIDTH)
+            store(sums, (base + j, 0), moment * scale)
+            scale *= unit
+        for lowest in range(base, base + highest):  # From t to v, by Pascal's triangle.
+            for j in range(base + highest, lowest, -1):
+                carried = offset * unit * load(sums, (j - 1, 0), WIDTH)
+                store(sums, (j, 0), load(sums, (j, 0), WIDTH) + carried)
+    for j in range(2 * degree + 1, len(totals) - 1):  # From the part's level to the window's.
+        lift = load(rises, 0, WIDTH) * load(sums, (j - 2 * degree - 1, 0), WIDTH)
+        store(sums, (j, 0), load(sums, (j, 0), WIDTH) + lift)
+    farthest = larger(larger(offset, 0.0 - offset) + 0.5, 1.0)
+    for _ in range(2 * degree):
+        share = share * farthest
+    store(sums, (len(totals) - 1, 0), share * load(work, (PLAIN, 0, 0), WIDTH))
+    for j in range(len(totals)):
+        for i in range(count):
+            totals[j, np.uint64(windows[i])] += sums[j, i]
+
+
+@inlined
+def _expand_kernel(
+    offsets: Floats, middle: float, polynomial: Floats, terms: int, series: Floats
+) -> Any:
+    """Store the kernel's Taylor series at each offset. Return how far its bound has decayed."""
+    offset = load(offsets, 0, WIDTH)
+    if len(polynomial):
+        for p in range(terms):
+            store(series, (p, 0), full(WIDTH, polynomial[p]))
+        for lowest in range(terms - 1):  # Horner's scheme, once for each coefficient.
+            value = load(series, (terms - 1, 0), WIDTH)
+            for p in range(terms - 2, lowest - 1, -1):
+                value = load(series, (p, 0), WIDTH) + (offset - middle) * value
+                store(series, (p, 0), value)
+        return full(WIDTH, 1.0)
+    # The Gaussian's terms are Hermite functions: they recur, and Cramér's inequality bounds them.
+    for i in range(WIDTH):
+        series[0, i] = math.exp(-0.25 * offsets[i] * offsets[i])
+    envelope = load(series, (0, 0), WIDTH)
+    earlier, value = full(WIDTH, 0.0), envelope * envelope
+    for p in range(terms):
+        store(series, (p, 0), value)
+        earlier, value = value, (offset * value + earlier) * (-1 / (p + 1))
+    return envelope
 
 
 @kernel
@@ -127,5 +233,5 @@ def solve_hankel(sums: Floats, right_sides: Floats) -> tuple[Floats, Floats]:
                         inverse[i, k] -= multiple * inverse[j, k]
         for j in range(size):
             values[g] += inverse[0, j] * right_sides[j, g]
-            traces[g] += inverse[j, j]
+            traces[g] += abs(inverse[j, j])  # Near a singular matrix, rounding can flip signs.
     return values, traces

@@ -12,7 +12,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from estimators._compile import kernel
 from estimators._inputs import Floats
-from estimators.smoothing.compiled_grid import add_moments, solve_hankel
+from estimators.smoothing.compiled_grid import solve_hankel
 from estimators.smoothing.kernels import GAUSSIAN_REACH
 
 WORST_CONDITION = 1e5  # Rounding in the normal equations may be magnified this many times.
@@ -31,7 +31,7 @@ def quick_fit(
     reach = 1.0 if a else GAUSSIAN_REACH
     low, high = -reach * left, reach * right
     u, response, weights = np.empty(BATCH + 64), np.empty(BATCH + 64), np.empty(BATCH + 64)
-    sums, level, size, finite = np.zeros((2, 2 * degree + 1)), math.nan, 0, True
+    sums, level, size, finite = np.zeros((2, 2 * degree + 1, 1)), math.nan, 0, True
     for start in range(0, len(x), 64):
         xs, ys, inside = x[start : start + 64], y[start : start + 64], np.uint64(0)
         for i in range(len(xs)):
@@ -52,15 +52,15 @@ def quick_fit(
             if left != right:
                 for i in range(size):
                     u[i] *= (left if u[i] < 0 else right) / max(left, right)
-            add_moments(u[:size], response, weights, sums)
+            _add_moments(u[:size], response, weights, sums)
             size = 0
-    values, traces = solve_hankel(sums[0].reshape(-1, 1), sums[1, : degree + 1].reshape(-1, 1))
+    values, traces = solve_hankel(sums[0], sums[1, : degree + 1])
     # Counting 1e-3 for each row rules out windows in which the Gaussian's lost tail would matter.
-    magnitude = max(sums[0, 0], sums[0, -1], 0.0 if a else 1e-3 * len(x))
+    magnitude = max(sums[0, 0, 0], sums[0, -1, 0], 0.0 if a else 1e-3 * len(x))
     return level + values[0] if finite and magnitude * traces[0] < WORST_CONDITION else math.nan
 
 
-@kernel(fastmath={"contract"})
+@kernel(fastmath={"contract"}, _nrt=False, no_cpython_wrapper=True)
 def _weigh(u: Floats, weights: Floats, a: int, b: int) -> None:
     """Fill in the weights by arithmetic alone, which runs on several rows at once."""
     if a == 0:
@@ -76,3 +76,16 @@ def _weigh(u: Floats, weights: Floats, a: int, b: int) -> None:
         for i in range(len(u)):
             size = abs(u[i])
             weights[i] *= 1 - size * (size if a > 1 else 1.0) * (size if a > 2 else 1.0)
+
+
+@kernel(fastmath={"reassoc"}, _nrt=False, no_cpython_wrapper=True)
+def _add_moments(t: Floats, y: Floats, power: Floats, sums: Floats) -> None:
+    """Add Σw·t^p and Σw·y·t^p to sums[0] and sums[1]. `power` holds w, and is overwritten."""
+    for p in range(sums.shape[1]):
+        plain, weighted = 0.0, 0.0
+        for i in range(len(t)):
+            plain += power[i]
+            weighted += power[i] * y[i]
+            power[i] *= t[i]
+        sums[0, p, 0] += plain
+        sums[1, p, 0] += weighted

@@ -1,17 +1,24 @@
 """Local polynomials along a line, in time proportional to rows plus grid points.
 
-Between consecutive integers a named kernel is a polynomial, so the normal equations are
-combinations of plain moments of each such piece of the window, and those can be slid along.
+Within one bandwidth on one side of 0, a named kernel is a polynomial to rounding error. So the
+normal equations are combinations of plain moments, which neighbouring windows share.
 """
 
+import math
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
 from estimators._inputs import Floats
-from estimators.smoothing import compiled_grid
+from estimators.smoothing.compiled_grid import (
+    GAUSSIAN_TERMS,
+    MOST_POWERS,
+    WORK_SHAPE,
+    add_side,
+    cuts,
+    solve_hankel,
+)
 from estimators.smoothing.kernels import GAUSSIAN_REACH, Kernel
 
 # A window is left to the direct fit when a worst-case bound on its rounding error, as a share
@@ -23,47 +30,38 @@ def sliding_fits(
     x: Floats, y: Floats, grid: Floats, reach: tuple[float, float], degree: int, kernel: Kernel
 ) -> Floats:
     """Return the fits at a sorted grid from sorted rows; NaN where moments cannot be trusted."""
-    pieces = GAUSSIAN_REACH if kernel.has_tails else 1
-    left, right = reach
-    integers = range(-pieces, pieces + 1)
-    cuts = [compiled_grid.cuts(x, grid, i * (left if i < 0 else right)) for i in integers]
-    sums, right_sides = np.zeros((2 * degree + 1, len(grid))), np.zeros((degree + 1, len(grid)))
-    level = y[np.minimum(cuts[pieces], len(y) - 1)]
-    rounding = np.zeros(len(grid))
+    support = GAUSSIAN_REACH if kernel.has_tails else 1
+    edges = [cuts(x, grid, edge) for edge in (-support * reach[0], 0.0, support * reach[1])]
+    levels = y.take(np.minimum(edges[1], edges[2] - 1))
+
+    assert GAUSSIAN_TERMS + 2 * degree <= MOST_POWERS  # The compiled loops check no index.
+    totals, work = np.zeros((3 * degree + 3, len(grid))), np.zeros(WORK_SHAPE)
+    for h, middle, starts, stops in zip(reach, (-0.5, 0.5), edges, edges[1:], strict=False):
+        polynomial, growth = _piece(kernel, middle)
+        unit = h / max(reach)
+        add_side(x, y, grid, levels, starts, stops, h, unit, middle, polynomial, work, totals)
+
+    values, traces = solve_hankel(totals[: 2 * degree + 1], totals[2 * degree + 1 : -1])
     with np.errstate(all="ignore"):
-        for start, (starts, stops) in zip(integers, pairwise(cuts), strict=False):
-            h = left if start < 0 else right
-            table, growth = _piece(kernel, start, degree)
-            moments, levels = compiled_grid.window_moments(
-                x, y, starts, stops, grid, h, start + 0.5, table.shape[1]
-            )
-            common_units = (h / max(reach)) ** np.arange(len(table))
-            plain, weighted = (table * common_units[:, None]) @ moments
-            sums += plain
-            right_sides += weighted[: degree + 1] + (levels - level) * plain[: degree + 1]
-            rounding += growth * np.finfo(float).eps * (stops - starts)
+        rounding = growth * math.ulp(1.0) * totals[-1]
         if kernel.has_tails:
-            cut_off = kernel.weight(np.array([float(pieces)])) * pieces**degree
-            rounding += cut_off * (len(x) - cuts[-1] + cuts[0])
-        values, traces = compiled_grid.solve_hankel(sums, right_sides)
-        return np.where(rounding * traces < TOLERANCE, level + values, np.nan)
+            cut_off = math.exp(-0.5 * support**2) * support**degree
+            rounding += cut_off * (len(x) - edges[2] + edges[0])
+        return np.where(rounding * traces < TOLERANCE, levels + values, np.nan)
 
 
 @lru_cache
-def _piece(kernel: Kernel, start: int, degree: int) -> tuple[Floats, float]:
-    """Expand u^j·K(u), for u between start and start + 1, in powers of u - (start + 1/2).
+def _piece(kernel: Kernel, middle: float) -> tuple[Floats, float]:
+    """Expand the kernel, within 1/2 of the middle, in powers of u - middle.
 
-    Returns a row of coefficients for each j up to twice the degree, and the most by which they
-    magnify rounding in moments that were shifted from an anchor within the piece.
+    Also returns the most by which its Taylor series about a cell can magnify rounding.
     """
-    assert kernel.piece_degree is not None
-    middle = start + 0.5
+    if kernel.piece_degree is None:
+        return np.empty(0), 2.0  # The Gaussian's series comes from a recurrence.
     interpolant = Chebyshev.interpolate(
         lambda v: kernel.weight(v + middle), kernel.piece_degree, domain=[-0.5, 0.5]
     )
-    coefficients = interpolant.convert(kind=Polynomial).coef.astype(float)
-    table = np.zeros((2 * degree + 1, kernel.piece_degree + 2 * degree + 1))
-    for row in table:
-        row[: len(coefficients)] = coefficients
-        coefficients = np.convolve(coefficients, [middle, 1])
-    return table, (np.abs(table) @ 1.5 ** np.arange(table.shape[1])).max()
+    coefficients = np.zeros(kernel.piece_degree + 1)
+    found = interpolant.convert(kind=Polynomial).coef  # Without any zeros at the end.
+    coefficients[: len(found)] = found
+    return coefficients, np.abs(coefficients) @ 1.5 ** np.arange(len(coefficients))

@@ -12,13 +12,13 @@ from estimators._inputs import Floats, apply_vectorised
 KernelLike = str | Callable[[Floats], ArrayLike]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kernel:
     """A weight function, with what is known of its form.
 
     Unless it has tails, `weight` is called only on [-1, 1]. A `piece_degree` says that, to
-    rounding error, it is a polynomial of that degree between consecutive integers. Its
-    `exponents` are (a, b) if it is a multiple of (1 - |u|^a)^b, and (0, 0) for the Gaussian.
+    rounding error, it is a polynomial of that degree on each side of 0. Its `exponents` are (a, b)
+    if it is a multiple of (1 - |u|^a)^b, and (0, 0) for the Gaussian.
     """
 
     weight: Callable[[Floats], Floats]
@@ -40,10 +40,11 @@ NAMED = {
     "triweight": _hump(35 / 32, 2, 3),
     "tricube": _hump(70 / 81, 3, 3),
     "cosine": Kernel(lambda u: np.pi / 4 * np.sin(np.pi / 2 * (1 - np.abs(u))), 12),
-    "gaussian": Kernel(lambda u: np.exp(-0.5 * u * u) / np.sqrt(2 * np.pi), 14, True, (0, 0)),
+    "gaussian": Kernel(lambda u: np.exp(-0.5 * u * u) / np.sqrt(2 * np.pi), None, True, (0, 0)),
 }
 RECTANGULAR, GAUSSIAN = NAMED["rectangular"], NAMED["gaussian"]
 GAUSSIAN_REACH = 9  # Beyond this many bandwidths, its weight is below 3e-18 of the peak.
+GAUSSIAN_UNDERFLOW = 39  # And beyond this many it is 0 in floating point.
 
 # Where a user's kernel is tried for tails, on either side.
 BEYOND_THE_WINDOW = np.outer([-1, 1], [1.001, 1.5, 2, 4, 100])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,19 @@ from estimators.smoothing.arguments import (
     require_line,
     warn_if_empty,
 )
-from estimators.smoothing.kernels import GAUSSIAN, Kernel, KernelLike, as_kernel
+from estimators.smoothing.kernels import (
+    GAUSSIAN,
+    GAUSSIAN_UNDERFLOW,
+    NAMED,
+    Kernel,
+    KernelLike,
+    as_kernel,
+)
 from estimators.smoothing.monomials import monomials
 
 FEWEST_TO_SORT = 12  # For fewer points than this, scanning all rows for each is quicker.
 HIGHEST_MOMENT_DEGREE = 5  # Above it, the normal equations are too ill-conditioned to try.
+SMALL_WINDOW = 400  # With up to this many rows, calls cost more than arithmetic, so are shared.
 
 
 def local_polynomial(
@@ -156,24 +165,66 @@ class Smoother:
     def along(self, points: Floats, reach: tuple[float, float]) -> Floats:
         """Return the fits at many points, for which it pays to sort the rows."""
         from estimators._neighbours.line import Line
-        from estimators.smoothing.compiled_grid import cuts
         from estimators.smoothing.grid import sliding_fits
 
         line = Line(np.ascontiguousarray(self.X[:, :1]))
-        first_column, y, fits = line.x, self.y.take(line.rows), np.full(len(points), np.nan)
-        X = first_column[:, None] if self.X.shape[1] == 1 else self.X.take(line.rows, axis=0)
-        if self.kernel.piece_degree is not None and self._suits_moments():
-            order = np.argsort(points[:, 0])
-            grid = points[order, 0]
-            fits[order] = sliding_fits(first_column, y, grid, reach, self.degree, self.kernel)
-
+        X = line.x[:, None] if self.X.shape[1] == 1 else self.X.take(line.rows, axis=0)
+        y, fits = self.y.take(line.rows), np.full(len(points), np.nan)
+        if self.kernel in NAMED.values() and self._suits_moments():
+            order = points[:, 0].argsort(kind="stable")  # Quick if the grid is in order already.
+            grid = points.take(order)
+            fits[order] = sliding_fits(line.x, y, grid, reach, self.degree, self.kernel)
         pending = np.flatnonzero(~np.isfinite(fits))
-        support = math.inf if self.kernel.has_tails else 1.0
-        starts = cuts(first_column, points[pending, 0], -support * reach[0])
-        stops = cuts(first_column, points[pending, 0], support * reach[1])
-        for g, start, stop in zip(pending, starts, stops, strict=True):
-            fits[g] = replace(self, X=X[start:stop], y=y[start:stop]).at(points[g], reach)
+        if len(pending):
+            fits[pending] = replace(self, X=X, y=y)._directly(points[pending], reach)
         return fits
+
+    def _directly(self, points: Floats, reach: tuple[float, float]) -> Floats:
+        """Fit each window by itself. The rows are sorted by their first column."""
+        starts, stops = self._spans(points[:, 0].copy(), reach)
+        fits = np.full(len(points), np.nan)
+        is_small = (stops - starts <= SMALL_WINDOW) & (self.X.shape[1] == 1 and not self.ridge)
+        for g in np.flatnonzero(~is_small):
+            rows = slice(starts[g], stops[g])
+            fits[g] = replace(self, X=self.X[rows], y=self.y[rows]).at(points[g], reach)
+        small = np.flatnonzero(is_small & (starts < stops))
+        for first in range(0, len(small), SMALL_WINDOW):
+            batch = small[first : first + SMALL_WINDOW]
+            fits[batch] = self._weighed_together(points[batch], starts[batch], stops[batch], reach)
+        return fits
+
+    def _spans(self, centres: Floats, reach: tuple[float, float]) -> tuple[Integers, Integers]:
+        """Return where the sorted rows that can have any weight start and stop."""
+        from estimators.smoothing.compiled_grid import cuts
+
+        x, (left, right) = np.ascontiguousarray(self.X[:, 0]), reach
+        if self.kernel is not GAUSSIAN or self.X.shape[1] > 1:
+            support = math.inf if self.kernel.has_tails else 1.0
+            return cuts(x, centres, -support * left), cuts(x, centres, support * right)
+        with np.errstate(over="ignore"):  # Gaussian weights are relative to the nearest row's.
+            beside = x.take(x.searchsorted(centres) - np.array([[1], [0]]), mode="clip")
+            nearest = np.abs(_in_bandwidths(beside - centres, reach)).min(axis=0)
+            radii = 1.001 * np.hypot(nearest, GAUSSIAN_UNDERFLOW)
+            lows, highs = centres - radii * left, centres + radii * right
+        return x.searchsorted(lows), x.searchsorted(highs, "right")
+
+    def _weighed_together(
+        self, points: Floats, starts: Integers, stops: Integers, reach: tuple[float, float]
+    ) -> list[float]:
+        """Fit windows on a line, none of them empty, with one call of the kernel for them all."""
+        from estimators.smoothing.compiled_fit import fit
+
+        sizes = stops - starts
+        ends = sizes.cumsum()
+        rows = np.arange(ends[-1]) + (stops - ends).repeat(sizes)
+        with np.errstate(over="ignore"):
+            u = _in_bandwidths(self.X.take(rows) - points.repeat(sizes), reach)
+        weights = _relative_weights(self.kernel, u, sizes)
+        terms = monomials(1, min(self.degree, sizes.max() - 1))
+        return [
+            fit(self.X, self.y, rows[a:b], weights[a:b], point, terms)[0]
+            for point, (a, b) in zip(points, pairwise([0, *ends.tolist()]), strict=True)
+        ]
 
     def _suits_moments(self) -> bool:
         return self.X.shape[1] == 1 and self.degree <= HIGHEST_MOMENT_DEGREE and not self.ridge
@@ -193,11 +244,21 @@ class Smoother:
         return (vectors[0] / eigenvalues) @ vectors.T @ (weighted @ self.y[rows])
 
 
-def _relative_weights(kernel: Kernel, u: Floats) -> Floats:
-    """Return the weights up to a common factor, so that Gaussian ones cannot all underflow."""
+def _in_bandwidths(offsets: Floats, reach: tuple[float, float]) -> Floats:
+    return offsets / np.where(offsets < 0, *reach)
+
+
+def _relative_weights(kernel: Kernel, u: Floats, sizes: Integers | None = None) -> Floats:
+    """Return the weights up to a common factor, so that Gaussian ones cannot all underflow.
+
+    If u runs through several windows, of these sizes, each has its own factor.
+    """
     if kernel is not GAUSSIAN:
         return kernel.weight(u)
-    size = np.abs(u)
-    nearest = size.min()
+    distance = np.abs(u)
+    if sizes is None:
+        nearest = distance.min()
+    else:
+        nearest = np.minimum.reduceat(distance, sizes.cumsum() - sizes).repeat(sizes)
     with np.errstate(over="ignore"):
-        return np.exp(-0.5 * (size - nearest) * (size + nearest))
+        return np.exp(-0.5 * (distance - nearest) * (distance + nearest))

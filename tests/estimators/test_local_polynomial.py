@@ -136,6 +136,16 @@ def test_a_singular_window_is_fitted_at_the_degree_it_supports():
     )
 
 
+@pytest.mark.parametrize("degree", [3, 4, 5])
+def test_rounding_does_not_hide_that_a_window_is_singular(degree):
+    grid = np.random.default_rng(degree).uniform(-0.7, 0.7, 3000)
+    options = {"h": 1.0, "degree": degree, "kernel": "tricube"}
+    x, y = np.array([-0.1, 0.2]), np.array([1.0, 4.0])
+    np.testing.assert_allclose(local_polynomial(x, y, grid, **options), 2 + 10 * grid, atol=1e-9)
+    one_by_one = [local_polynomial(x, y, point, **options) for point in grid]
+    np.testing.assert_allclose(one_by_one, 2 + 10 * grid, atol=1e-9)
+
+
 @pytest.mark.parametrize("c", [1e-8, 1, 1e8])
 def test_units_do_not_change_the_fit(c):
     steps = np.arange(6)
@@ -207,3 +217,34 @@ def test_thousands_of_rows_match_weighted_least_squares(kernel):
     expected = pytest.approx(np.polyfit(u, y, 2, w=np.sqrt(weights))[-1], rel=1e-9)
     assert local_polynomial(x, y, 0.3, h=0.25, degree=2, kernel=kernel) == expected
     assert local_polynomial(x, y, grid, h=0.25, degree=2, kernel=kernel)[0] == expected
+
+
+@pytest.mark.parametrize("kernel", ["epanechnikov", "cosine", "gaussian"])
+@pytest.mark.parametrize(("degree", "h"), [(0, 0.01), (1, (0.03, 0.01)), (2, 0.3), (5, 0.2)])
+def test_every_point_of_a_dense_grid_matches_weighted_least_squares(kernel, degree, h):
+    rng = np.random.default_rng(5)
+    x, y, grid = rng.random(2000).round(3), rng.normal(size=2000), rng.uniform(0.1, 0.9, 150)
+    left, right = np.broadcast_to(h, 2)
+    expected = []
+    for offsets in x - grid[:, None]:
+        u = offsets / np.where(offsets < 0, left, right)
+        weights = {
+            "epanechnikov": np.maximum(1 - u**2, 0),
+            "cosine": np.cos(np.pi / 2 * u) * (abs(u) < 1),
+            "gaussian": np.exp(-(u**2) / 2),
+        }[kernel]
+        expected.append(np.polyfit(offsets, y, degree, w=np.sqrt(weights))[-1])
+    fits = local_polynomial(x, y, grid, h=h, degree=degree, kernel=kernel)
+    np.testing.assert_allclose(fits, expected, rtol=0, atol=1e-10)
+
+
+def test_huge_responses_just_outside_the_windows_cost_no_digits():
+    x, grid = np.linspace(0.75, 0.975, 40), np.linspace(0.976, 0.98, 20)
+    fits = local_polynomial([0.7, *x, 1.3], [1e15, *(2 * x), -1e15], grid, h=0.27)
+    np.testing.assert_allclose(fits, 2 * grid, rtol=1e-12)
+
+
+def test_a_gaussian_grid_far_from_every_row_takes_the_nearest():
+    grid = np.concatenate([-np.logspace(1, 12, 450), 1 + np.logspace(1, 12, 450)])
+    fits = local_polynomial([0, 1], [4, 6], grid, h=(0.1, 0.2), degree=0, kernel="gaussian")
+    assert fits.tolist() == [4] * 450 + [6] * 450
