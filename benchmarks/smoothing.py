@@ -2,13 +2,14 @@
 
 Run `python benchmarks/smoothing.py`. Validation and sorting are included. A window holds about
 a tenth of the rows. The LOWESS peers choose it by that share, not by its width. fastlowess fits
-only at rows, so it is timed where there are as many distinct rows as grid points, and may skip
-the others. The grid is evenly spaced in probability.
+only at rows and interpolates elsewhere, so it is timed where there are as many distinct rows as
+grid points, and told to fit them all. The grid is evenly spaced in probability.
 """
 
 import argparse
 import warnings
 from functools import partial
+from itertools import product
 
 import numpy as np
 from fastlowess import Lowess
@@ -28,6 +29,10 @@ DESIGNS = {
 }
 
 
+def epanechnikov(u):
+    return 1 - u * u
+
+
 def tricube(u):
     inner = 1 - np.abs(u * u * u)
     return inner * inner * inner
@@ -35,6 +40,9 @@ def tricube(u):
 
 def gaussian(u):
     return np.exp(-0.5 * u * u)
+
+
+KERNELS = {weight.__name__: weight for weight in (epanechnikov, tricube, gaussian)}
 
 
 def intercept(u, y, weight):
@@ -62,12 +70,12 @@ def spread_like(x, points):
 
 
 def rivals(x, y, points, kernel):
-    low, middle, high = np.quantile(x, [0.02, 0.52, 0.98])
+    middle = np.quantile(x, 0.52)
     h = np.quantile(np.abs(x - middle), SHARE) * 1.01
     x0 = middle if points == 1 else spread_like(x, points)
     if kernel == "gaussian":
         h /= 2.6  # The same variance as the tricube kernel.
-    radius, weight = (9 * h, gaussian) if kernel == "gaussian" else (h, tricube)
+    radius, weight = 9 * h if kernel == "gaussian" else h, KERNELS[kernel]
     calls = {
         "ours": partial(local_polynomial, x, y, x0, h=h, kernel=kernel),
         "numpy": partial(numpy_at if points == 1 else numpy_along, x, y, x0, radius, h, weight),
@@ -77,11 +85,16 @@ def rivals(x, y, points, kernel):
     if kernel == "gaussian":
         calls["statsmodels"] = lambda: KernelReg(y, x, "c", bw=[h], rng=0).fit(np.atleast_1d(x0))
         return calls
-    calls["statsmodels"] = partial(lowess, y, x, SHARE, it=0, xvals=np.atleast_1d(x0))
-    if 1 < points <= len(np.unique(x)):
-        delta = (high - low) / points
+    if kernel == "tricube":
+        calls["statsmodels"] = partial(lowess, y, x, SHARE, it=0, xvals=np.atleast_1d(x0))
+    if points == len(np.unique(x)):
         model = Lowess(
-            SHARE, iterations=0, delta=delta, boundary_policy="noboundary", parallel=False
+            SHARE,
+            iterations=0,
+            delta=0.0,
+            weight_function=kernel,
+            boundary_policy="noboundary",
+            parallel=False,
         )
         calls["fastlowess"] = partial(model.fit, x, y)
     return calls
@@ -97,8 +110,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 10**3, 10**4, 10**5, 10**6])
     parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=list(DESIGNS))
+    parser.add_argument("--kernels", nargs="+", choices=KERNELS, default=list(KERNELS))
+    parser.add_argument("--points", type=int, nargs="+", default=[1, 1000])
     options = parser.parse_args()
-    for points, kernel in [(1, "tricube"), (1, "gaussian"), (1000, "tricube"), (1000, "gaussian")]:
+    for points, kernel in product(options.points, options.kernels):
         print(f"\n{points} point(s), {kernel}: our time, and the fastest peer's as a multiple")
         for n in options.sizes:
             cells = []
