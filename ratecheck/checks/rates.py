@@ -91,7 +91,10 @@ def check_rate(
         ):
             setup = Setup(subject, rate, seed, limits, sampler, runner)
             sources = gather(models, seed, examples)
-            inquiries += [Inquiry(Experiment(setup, adapted(s, goal)), standard) for s in sources]
+            for source in sources:
+                experiment = Experiment(setup, adapted(source, goal))
+                generated = experiment.source is not source
+                inquiries.append(Inquiry(experiment, standard, generated=generated))
             pursue(inquiries)
             for index, source in enumerate(sources):
                 if shrink and inquiries[index].is_refuted and isinstance(source, Model):

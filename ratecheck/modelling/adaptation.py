@@ -5,7 +5,6 @@ estimator's error stalls for a while, and looks like a broken one's.
 """
 
 import math
-import zlib
 from dataclasses import replace
 from typing import Any
 
@@ -14,9 +13,11 @@ import sympy as sp
 
 from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import Array, Vectorised
-from ratecheck.modelling.shapes import decimal, shifted, times
+from ratecheck.modelling.shapes import decimal, shifted, terms_of, times, total
 from ratecheck.modelling.targets import Target
 
+_FIRST_WINDOW, _LAST_WINDOW = 64, 90_000  # points; a window holds (sigma / omega)^2 of them
+_TOUCHING_NOISE = 0.45  # the least sigma, over m's slope, where m only touches a threshold
 WAYS_TO_MEET = 3  # crossing, touching or resting, and crossing in a kink
 _ROOM = 3.0  # between m's level and the end of a half-line on which g is defined
 
@@ -46,11 +47,11 @@ def _for_a_point(model: Model) -> dict[str, Any]:
     if abs(model.regression(model.point)[0]) < 1:
         changes["m"] = shifted(model.m, 2)
     # The noise sets how many points a window holds: dozens in the widest, and room to grow.
-    most = 8 * float(model.modulus(model.widest_bandwidth))
+    most = _FIRST_WINDOW**0.5 * float(model.modulus(model.widest_bandwidth))
     sigma = min(model.sigma, 2 * most)
     if model.nu is not None:
         narrowest = np.abs(model.law.beside(0, np.array([-1e-290, 1e-290]))).max()
-        sigma = max(sigma, min(most, 300 * float(model.modulus(narrowest))))
+        sigma = max(sigma, min(most, _LAST_WINDOW**0.5 * float(model.modulus(narrowest))))
     if sigma != model.sigma:
         changes["sigma"] = float(decimal(sigma, 2))
     return changes
@@ -78,12 +79,15 @@ def _within_a_smooth_stretch(model: Model, g: Vectorised, domain: sp.Set) -> dic
 
 def _onto_a_break(model: Model, derived: Any, way: int | None) -> dict[str, Any]:
     """Make m meet a kink or jump of g, in one of the ways that the claim allows."""
-    coin = zlib.crc32(repr(model).encode()) if way is None else way
+    coin = model.fingerprint if way is None else way
     place = derived.breaks[coin // 4 % len(derived.breaks)]
     edges = [end for piece in _pieces(derived.domain) for end in piece if math.isfinite(end)]
     distances = [abs(float(other - place)) for other in (*derived.breaks, *edges)]
     room = min([distance for distance in distances if distance > 0], default=math.inf)
 
+    if model.margin > 1:  # a root of a cusp would be rougher than s allows
+        smooth = [term for term in terms_of(model.m) if "abs" not in term and "x" in term]
+        model = replace(model, m=total(0, smooth) or "x1")
     values = model.typical_values
     level = _evenest_level(values)
     scale = float(decimal(min(1, room / 3 / np.abs(values - level).max()), 2))
@@ -94,7 +98,7 @@ def _onto_a_break(model: Model, derived: Any, way: int | None) -> dict[str, Any]
     if touches:
         # In noise that is weak against m's slope, an average would hardly ever reach the threshold.
         slope = spread / 2 / np.mean(np.abs(values - level) < values.std() / 4)
-        sigma = (0.45 + model.sigma / 5) * slope / model.d**0.25
+        sigma = (_TOUCHING_NOISE + model.sigma / 5) * slope / model.d**0.25
 
     if derived.kind == "kinked" and coin % 2:
         # The noise biases a plug-in most where m rests on the kink.

@@ -9,7 +9,7 @@ import numpy as np
 
 from ratecheck.modelling import shapes
 from ratecheck.modelling.adaptation import WAYS_TO_MEET, adapt
-from ratecheck.modelling.model import WANDER, Model
+from ratecheck.modelling.model import WANDER, Model, coordinate_names
 from ratecheck.modelling.targets import Target
 
 _LEVEL = 1.0
@@ -52,7 +52,7 @@ class WorstCase:
 
     def _member(self, period: float) -> Model:
         """Return a wave with a trough at x0; on the cube, the longest is a slope through it."""
-        names = ["x"] if self.d == 1 else [f"x{axis + 1}" for axis in range(self.d)]
+        names = coordinate_names(self.d)
         at_centre = self.nu is None and period < _WHOLE_DOMAIN
         offsets = [shapes.shifted(name, -0.5 if at_centre else 0) for name in names]
         waves = shapes.total(0, [shapes.sawtooth(t, self.s, period) for t in offsets])

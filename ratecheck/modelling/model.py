@@ -1,5 +1,6 @@
 """One regression model, Y = m(X) + σ·ε, whose truth is known."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import KW_ONLY, MISSING, dataclass, fields
 from functools import cached_property
@@ -66,16 +67,18 @@ class Model:
 
     def __post_init__(self) -> None:
         cleaned = {
-            "m": _as_text(self.m),
+            "m": self.m
+            if callable(self.m) and not isinstance(self.m, sp.Basic)
+            else _as_text("m", self.m),
             "d": whole_number("d", self.d, least=1, most=MOST_DIMENSIONS),
             "sigma": number_between("sigma", self.sigma, 0, 1e100),
             "s": number_between("s", self.s, *SMOOTHNESS_RANGE),
             "margin": number_between("margin", self.margin, 0.01, 100),
             "noise": one_of("noise", self.noise, NOISES),
-            "design": _as_text(self.design),
-            "nu": _as_text(self.nu),
+            "design": _as_text("design", self.design),
+            "nu": _as_text("nu", self.nu),
             "x0": None if self.x0 is None else _as_point(self.x0, self.d),
-            "omega": _as_text(self.omega),
+            "omega": _as_text("omega", self.omega),
             "wander": number_between("wander", self.wander, 0, 0.5),
         }
         for name, value in cleaned.items():
@@ -144,6 +147,11 @@ class Model:
         return Integral(integrand, self.d)
 
     @cached_property
+    def fingerprint(self) -> int:
+        """A number that is the same for this model in every process."""
+        return zlib.crc32(repr(self).encode())
+
+    @cached_property
     def law(self) -> CubeDesign | DegenerateDesign:
         """The distribution of X."""
         if self.nu is None:
@@ -165,7 +173,7 @@ class Model:
     @cached_property
     def modulus(self) -> Vectorised:
         """ω, as a vectorised function of h."""
-        return function_of("h", f"h^{self.s!r}" if self.omega is None else self.omega)
+        return function_of("h", "h^s" if self.omega is None else self.omega, s=self.s)
 
     @cached_property
     def widest_bandwidth(self) -> float:
@@ -179,8 +187,7 @@ class Model:
 
     @cached_property
     def _formula(self) -> Vectorised:
-        columns = {"x": 0} if self.d == 1 else {}
-        columns |= {f"x{axis + 1}": axis for axis in range(self.d)}
+        columns = {"x1": 0} | {name: axis for axis, name in enumerate(coordinate_names(self.d))}
         return Vectorised(theory.parse(self.m, variables=columns), columns)
 
     def _read_formulas(self) -> None:
@@ -195,6 +202,9 @@ class Model:
         if self.omega is not None and not self.modulus(1e-9) > 0:
             raise ValueError(f"omega must be positive for small h, got {self.omega!r}")
 
+    def __hash__(self) -> int:
+        return self.fingerprint
+
     def __repr__(self) -> str:
         options = [
             f"{field.name}={_shown(getattr(self, field.name))}"
@@ -204,13 +214,19 @@ class Model:
         return f"Model({', '.join([_shown(self.m), *options])})"
 
 
-def _as_text(formula: Any) -> Any:
+def coordinate_names(d: int) -> list[str]:
+    return ["x"] if d == 1 else [f"x{axis + 1}" for axis in range(d)]
+
+
+def _as_text(name: str, formula: Any) -> Any:
     """Return formulas as text, the form in which a repr shows them."""
     if isinstance(formula, sp.Basic):
         return formula_text(theory.parse(formula))
     if isinstance(formula, list | tuple):
-        return tuple(map(_as_text, formula))
-    return formula if formula is None or callable(formula) else str(formula)
+        return tuple(_as_text(name, part) for part in formula)
+    if callable(formula):
+        raise TypeError(f"{name} must be a formula, as text or from sympy, not a function")
+    return formula if formula is None else str(formula)
 
 
 def _as_point(x0: Any, d: int) -> float | tuple[float, ...]:

@@ -67,9 +67,15 @@ class Vectorised:
         return str(self.expression)
 
 
-def function_of(variable: str, formula: Any) -> Vectorised:
+def function_of(variable: str, formula: Any, **known: float) -> Vectorised:
     """Return a formula in one variable as a vectorised function."""
-    return Vectorised(theory.parse(formula, variables=[variable]), {variable: 0})
+    return Vectorised(expression_in(variable, formula, **known), {variable: 0})
+
+
+def expression_in(variable: str, formula: Any, **known: float) -> sp.Expr:
+    """Parse a formula, and put in the values of the other symbols that it may use."""
+    expression = theory.parse(formula, variables=[variable, *known])
+    return expression.xreplace({theory.symbol(name): theory.parse(x) for name, x in known.items()})
 
 
 def formula_text(expression: sp.Basic) -> str:

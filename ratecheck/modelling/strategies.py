@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from ratecheck.modelling import shapes
 from ratecheck.modelling.designs import UNIFORM
-from ratecheck.modelling.model import SMOOTHNESS_RANGE, WANDER, Model
+from ratecheck.modelling.model import SMOOTHNESS_RANGE, WANDER, Model, coordinate_names
 from ratecheck.modelling.shapes import FEATURES, ROUGH_FEATURES, Term
 from ratecheck.validation import number_between
 
@@ -75,7 +75,7 @@ def _models(draw: st.DrawFn, options: dict[str, Any]) -> Model:
     if frame.nu is None and "design" not in drawn:
         drawn["design"] = _designs(draw, d)
     knots = np.broadcast_to(drawn.get("x0", 0), d)
-    names = ["x"] if d == 1 else [f"x{axis + 1}" for axis in range(d)]
+    names = coordinate_names(d)
     offsets = [shapes.shifted(name, -knot) for name, knot in zip(names, knots, strict=True)]
 
     if omega is None:

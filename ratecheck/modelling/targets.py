@@ -7,7 +7,7 @@ from typing import Any
 import sympy as sp
 
 import theory
-from ratecheck.modelling.numeric import Vectorised, formula_text, function_of
+from ratecheck.modelling.numeric import Vectorised, expression_in, formula_text, function_of
 
 _HUGE_N = sp.Float(10) ** 100_000  # where the slowest term of a rate is the largest
 
@@ -61,9 +61,8 @@ class Rate:
     """
 
     def __init__(self, formula: Any, **known: float) -> None:
-        expression = theory.parse(getattr(formula, "rate", formula), variables=["n", *known])
-        values = {theory.symbol(name): theory.parse(value) for name, value in known.items()}
-        self.text, self.at_each = _slowest_term(expression.xreplace(values))
+        expression = expression_in("n", getattr(formula, "rate", formula), **known)
+        self.text, self.at_each = _slowest_term(expression)
 
     def at(self, n: float) -> float:
         value = float(self.at_each(float(n)))

@@ -96,8 +96,8 @@ def _scope(conclusion: Conclusion) -> list[str]:
         notes.append(
             f"{agreeing} of {len(conclusion.findings)} models agree, the closest call shown"
         )
-    for n in filter(None, (other.spot_checked_at for other in conclusion.findings)):
-        notes.append(f"spot check at n = {size_text(n)}")
+    if furthest := max(other.spot_checked_at or 0 for other in conclusion.findings):
+        notes.append(f"spot check at n = {size_text(furthest)}")
     if finding.confirmed:
         notes.append("confirmed on fresh seeds")
     if conclusion.loss != "mae":
@@ -109,7 +109,8 @@ def _scope(conclusion: Conclusion) -> list[str]:
     if conclusion.resolution:
         gap = math.ceil(conclusion.resolution * 1000 - 1e-9) / 1000
         lines.append(f"would have seen an exponent off by {gap:g}, but not a logarithmic factor")
-    return lines
+    unsettled = [other for other in conclusion.findings if conclusion and other.outcome != "agrees"]
+    return lines + [f"unsettled, but not suspect: {other.model}" for other in unsettled]
 
 
 def _failures(conclusion: Conclusion) -> list[str]:

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from ratecheck.modelling.families import WorstCase
-from ratecheck.modelling.integration import Integral
 from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import Array
 from ratecheck.simulation.batches import Batch, Estimates, replications_a_batch
@@ -20,10 +19,9 @@ from ratecheck.simulation.locality import rows_read
 from ratecheck.simulation.runners import Runner
 from ratecheck.simulation.sizes import PointScaling, Size, scaling_for
 from ratecheck.simulation.subjects import Subject
+from ratecheck.simulation.truths import Truth
 
 SAMPLERS = ("auto", "local", "full")
-_TRUTH_SHARE = 0.02  # of the typical error, that the truth's own standard error may be
-_ROUNDING = 1e-12  # relative error that floating point alone explains
 _TRIALS = {"curve": 1, "number": 16}  # paired replications that find a family's worst member
 _MAIN, _CONFIRMATION, _PROBE, _TRIAL = range(4)  # independent streams of random numbers
 
@@ -64,7 +62,7 @@ class Experiment:
         self.ladder = ladder or self._choose_ladder()
         self.rows_drawn = 0
         self._rungs: dict[int, _Rung] = {}
-        self._integrals: dict[Model, Integral] = {}
+        self._truths: dict[Model, Truth] = {}
 
     def on_fresh_seeds(self, ladder: Ladder) -> "Experiment":
         return Experiment(self.setup, self.source, ladder, _CONFIRMATION)
@@ -157,17 +155,8 @@ class Experiment:
 
     def _against_truth(self, estimates: Array, model: Model, size: Size) -> tuple[Array, float]:
         """Return the errors, and the size below which the truth's own error could explain them."""
-        target = self.setup.subject.target
-        truth: Any
-        uncertainty = 0.0
-        if target.name == "functional":
-            if model not in self._integrals:
-                self._integrals[model] = model.expectation(target.g)
-            integral = self._integrals[model]
-            finite = estimates[np.isfinite(estimates)]
-            if len(finite):
-                integral.refine(_TRUTH_SHARE * float(np.abs(finite - integral.value).mean()))
-            truth, uncertainty = integral.value, integral.error
-        else:
-            truth = model.regression(size.points) if target.is_curve else model.truth(target.text)
-        return estimates - truth, max(5 * uncertainty, _ROUNDING * float(np.abs(truth).max()))
+        if model not in self._truths:
+            self._truths[model] = Truth(model, self.setup.subject.target)
+        truth = self._truths[model]
+        truth.sharpen_for(estimates)
+        return estimates - truth.value(size.points), max(5 * truth.error, truth.rounding)

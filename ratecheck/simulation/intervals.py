@@ -1,7 +1,6 @@
 """Simulate an estimator's intervals on one model at one sample size."""
 
 import math
-import zlib
 from collections import Counter
 from typing import Any
 
@@ -12,9 +11,7 @@ from ratecheck.modelling.numeric import Array
 from ratecheck.simulation.batches import Batch, replications_a_batch
 from ratecheck.simulation.sizes import scaling_for
 from ratecheck.simulation.subjects import BadEstimator, Subject, failure_text
-
-_TRUTH_SHARE = 0.002  # of an interval's width, that the truth's own standard error may be
-_ROUNDING = 1e-12
+from ratecheck.simulation.truths import Truth
 
 
 class Intervals:
@@ -25,10 +22,9 @@ class Intervals:
         self.failures: Counter[str] = Counter()
         # A rate is given so that none is derived: intervals are judged on any design.
         self._size = scaling_for(model, subject.target, "n^(-1/2)").at(n)
-        self._entropy = seed, zlib.crc32(repr(model).encode()), stream, n
+        self._entropy = seed, model.fingerprint, stream, n
         self._ends: list[tuple[float, float]] = []
-        is_functional = subject.target.name == "functional"
-        self._integral = model.expectation(subject.target.g) if is_functional else None
+        self._truth = Truth(model, subject.target)
 
     @property
     def attempts(self) -> int:
@@ -45,13 +41,9 @@ class Intervals:
     def against_truth(self) -> tuple[Array, float]:
         """Return each interval's ends less the truth, and how far off the truth may itself be."""
         ends = np.array(self._ends).reshape(-1, 2)
-        if self._integral is None:
-            truth, error = self.model.truth(self.subject.target.text), 0.0
-        else:
-            if widths := [high - low for low, high in self._ends if low < high]:
-                self._integral.refine(_TRUTH_SHARE * float(np.median(widths)))
-            truth, error = self._integral.value, self._integral.error
-        return ends - truth, error + _ROUNDING * abs(truth)
+        if widths := [high - low for low, high in self._ends if low < high]:
+            self._truth.sharpen(float(np.median(widths)) / 10)  # coverage is sensitive to a shift
+        return ends - self._truth.value(), self._truth.error + self._truth.rounding
 
     def _record(self, result: Any) -> None:
         if isinstance(result, Exception):

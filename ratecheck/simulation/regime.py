@@ -22,6 +22,9 @@ def obstacle(experiment: Experiment, height: int) -> str | None:
     if isinstance(ladder.scaling, PointScaling):
         if ladder.is_local:
             return None
+        is_tuned_by_omega = {"h", "k", "omega"} & set(experiment.setup.subject.asks_for)
+        if is_tuned_by_omega and size.h > model.widest_bandwidth:
+            return "theory's bandwidth spans the design; give the model an omega on the scale of m"
         if size.window < _LEAST_WINDOW or ladder.scaling.derived.beta.is_infinite:
             return "full samples put too few points near x0 to reach the asymptotic regime"
         return None

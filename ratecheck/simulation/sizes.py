@@ -50,7 +50,7 @@ class RegularScaling:
             )
         self._model, self._target = model, target
         self._neighbours = _in_n(derived.k)
-        self.rate = _claimed(derived.rate if rate is None else rate, model.d, model.s, model.margin)
+        self.rate = _claimed(derived.rate if rate is None else rate, model)
         self.rate_text = self.rate.text
 
     def window(self, n: float) -> float:
@@ -87,7 +87,7 @@ class PointScaling:
         self.derived = _solve(shape, "1" if model.nu is None else model.nu)
         self._constant = float(constant)
         self._worth = (self._constant / mpmath.mpf(self._sigma)) ** 2 / self._total_mass()
-        self.rate = None if rate is None else _claimed(rate, model.d, model.s, model.margin)
+        self.rate = None if rate is None else _claimed(rate, model)
         self.rate_text = self.rate.text if self.rate else "omega(h_n)"
 
         narrowest = 1e-10 * self._x0 or 1e-290  # offsets from x0 must survive rounding
@@ -138,10 +138,5 @@ def _in_n(formula: Any) -> Any:
     return function_of("n", formula)
 
 
-def _claimed(rate: Any, d: int, s: float, margin: float) -> Rate:
-    return _cached_rate(theory.parse(getattr(rate, "rate", rate)), d, s, margin)
-
-
-@lru_cache(maxsize=256)
-def _cached_rate(rate: Any, d: int, s: float, margin: float) -> Rate:
-    return Rate(rate, d=d, s=s, margin=margin)
+def _claimed(rate: Any, model: Model) -> Rate:
+    return Rate(rate, d=model.d, s=model.s, margin=model.margin, sigma=model.sigma or 1)

@@ -31,7 +31,8 @@ def failure_text(error: Exception) -> str:
     frames = traceback.walk_tb(error.__traceback__)
     places = ((Path(frame.f_code.co_filename), line) for frame, line in frames)
     where = next((f" ({file.name}:{line})" for file, line in places if file.parent != ours), "")
-    return f"{type(error).__name__}: {error}"[:300] + where
+    kind = MemoryError if isinstance(error, MemoryError) else type(error)  # numpy has its own
+    return f"{kind.__name__}: {error}"[:300] + where
 
 
 class Subject:
@@ -53,7 +54,7 @@ class Subject:
     def bind(self, values: Mapping[str, Any]) -> Callable[[Array, Array], Any]:
         """Return the estimator as a function of X and y alone, given the values of PARAMETERS."""
         if self.is_regressor:
-            return partial(self._fit_and_predict, self.estimator, values["x0"])
+            return partial(self._predict, self.estimator, values["x0"])
         asked = {name: values[name] for name in self.asks_for}
         estimator, takes_data = self.estimator, self.takes_data
         copies_points = isinstance(asked.get("x0"), np.ndarray)
@@ -62,9 +63,10 @@ class Subject:
             if copies_points:  # the estimator may sort or centre them in place
                 asked["x0"] = values["x0"].copy()
             result = estimator(X, y, **asked) if takes_data else estimator(**asked)
-            if not isinstance(result, float) and _is_regressor(result):
-                return self._fit_and_predict(result, values["x0"], X, y)
-            return result
+            if not hasattr(result, "predict"):
+                return result
+            is_fitted = takes_data and not _is_unfitted_sklearn(result)
+            return self._predict(result, values["x0"], X, y, is_fitted=is_fitted)
 
         return estimate
 
@@ -84,16 +86,19 @@ class Subject:
             f"{wanted}, or a result with that as its .value"
         )
 
-    def _fit_and_predict(self, regressor: Any, x0: Any, X: Array, y: Array) -> Any:
+    def _predict(
+        self, regressor: Any, x0: Any, X: Array, y: Array, *, is_fitted: bool = False
+    ) -> Any:
         if self.target.is_global:
             raise BadEstimator(
                 f"{self.name} is a regressor, which estimates 'm(x0)', 'L2' or 'sup'; for "
                 f"{self.target.text!r} wrap it in a function of X and y that returns a number"
             )
-        is_sklearn = hasattr(regressor, "__sklearn_clone__")
-        fresh = regressor.__sklearn_clone__() if is_sklearn else copy.deepcopy(regressor)
-        fresh.fit(X, y)
-        return fresh.predict(np.array(x0).reshape(-1, X.shape[1]))
+        if not is_fitted:
+            is_sklearn = hasattr(regressor, "__sklearn_clone__")
+            regressor = regressor.__sklearn_clone__() if is_sklearn else copy.deepcopy(regressor)
+            regressor.fit(X, y)
+        return regressor.predict(np.array(x0).reshape(-1, X.shape[1]))
 
     def _check_available(self, name: str) -> None:
         if name not in PARAMETERS:
@@ -117,6 +122,14 @@ class Subject:
 
 def _is_regressor(candidate: Any) -> bool:
     return hasattr(candidate, "fit") and hasattr(candidate, "predict")
+
+
+def _is_unfitted_sklearn(regressor: Any) -> bool:
+    """Follow scikit-learn's convention: fitting sets attributes that end in an underscore."""
+    if hasattr(regressor, "__sklearn_is_fitted__"):
+        return not regressor.__sklearn_is_fitted__()
+    is_sklearn = hasattr(regressor, "__sklearn_clone__")
+    return is_sklearn and not any(name.endswith("_") for name in vars(regressor))
 
 
 def _read_signature(estimator: Callable[..., Any], name: str) -> tuple[bool, list[str]]:

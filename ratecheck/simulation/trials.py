@@ -14,10 +14,9 @@ from ratecheck.simulation.errors import magnitudes
 from ratecheck.simulation.runners import Runner
 from ratecheck.simulation.sizes import Size, scaling_for
 from ratecheck.simulation.subjects import Subject
+from ratecheck.simulation.truths import Truth
 
 _ROWS_A_BATCH, _MOST_A_BATCH = 2**14, 32  # part of the baseline format: they decide the samples
-_ROUNDING = 1e-11  # as a share of the truth; smaller errors count as this large
-_TRUTH_SHARE = 0.01  # of the typical error, that the truth's own error may be
 
 
 def size_for(model: Model, subject: Subject, n: int) -> Size:
@@ -33,7 +32,7 @@ class Trial:
     ) -> None:
         count = min(_MOST_A_BATCH, 2 ** max(0, int(math.log2(_ROWS_A_BATCH / n))))
         self._batch = Batch(subject, model, size_for(model, subject, n), n, count, tuple(seed))
-        self.model, self.truth = model, truth
+        self.model, self.truth, self._known = model, truth, Truth(model, subject.target)
         self.losses: Array = np.empty(0)
         self.failures: Counter[str] = Counter()
 
@@ -48,7 +47,7 @@ class Trial:
         estimates = np.concatenate([run.values for run in runs])
         truth = self._truth(estimates)
         sizes = magnitudes(estimates - truth, self._batch.subject.target.name)
-        floor = _ROUNDING * (np.abs(truth).max() or np.abs(self.model.typical_values).max() or 1)
+        floor = 10 * self._known.rounding or 1e-11  # smaller errors count as this large
         self.losses = np.concatenate([self.losses, np.clip(sizes, floor, 1e70) ** 2])
 
     @property
@@ -71,16 +70,11 @@ class Trial:
         return next(replace(self._batch, subject=spy, entropy=(*self._batch.entropy, 0)).results())
 
     def _truth(self, estimates: Array) -> Array | float:
-        model, target = self.model, self._batch.subject.target
-        if target.is_curve:
-            return model.regression(self._batch.size.points)
-        if self.truth is None and target.name == "functional":
-            integral = model.expectation(target.g)
-            if len(finite := estimates[np.isfinite(estimates)]):
-                integral.refine(_TRUTH_SHARE * float(np.abs(finite - integral.value).mean()))
-            self.truth = integral.value
-        elif self.truth is None:
-            self.truth = model.truth(target.text)
+        if self._batch.subject.target.is_curve:
+            return self._known.value(self._batch.size.points)
+        if self.truth is None:
+            self._known.sharpen_for(estimates)
+            self.truth = self._known.value()
         return self.truth
 
 

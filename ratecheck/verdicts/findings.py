@@ -43,6 +43,11 @@ _OUTCOMES: dict[Reading, tuple[Outcome, str, str | None]] = {
         "the error is too small to measure, so it cannot be shown to be as large as {rate}",
         "a model with noise, or sharp=False, would settle it",
     ),
+    Reading.NO_CLAIM: (
+        "inconclusive",
+        "{rate} itself does not fall at these sizes, so any error would keep to it",
+        "larger samples, or the rate without its logarithm, would settle it",
+    ),
     Reading.TOO_FEW: (
         "inconclusive",
         "there are too few errors to measure a slope",
@@ -96,7 +101,9 @@ def describe(trend: Trend, rate: str, earlier: Sequence[Rung] = ()) -> Finding:
             f"{failures.total()} of {replications} replications failed",
         )
         advice = "an estimate on every sample would settle it"
-        if not every_rung[-1].failures:
+        if any(cause.startswith("MemoryError") for cause in failures):
+            advice = "a max_n whose samples fit in memory would settle it"
+        elif not every_rung[-1].failures:
             advice += "; if small samples are out of scope, raise min_n"
     rungs, figures = trend.rungs, {}
     if len(rungs) > 1:

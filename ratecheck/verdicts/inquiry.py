@@ -16,7 +16,7 @@ from ratecheck.simulation.locality import NotLocal
 from ratecheck.simulation.regime import obstacle
 from ratecheck.verdicts.findings import Finding, describe
 from ratecheck.verdicts.rungs import Rung, summarise
-from ratecheck.verdicts.trends import GAP, Z_EXCLUDE_GAP, Reading, Standard, Trend
+from ratecheck.verdicts.trends import GAP, Z_EXCLUDE_GAP, Z_GROWTH, Reading, Standard, Trend
 
 # On the top rung, enough for a gross defect; lower rungs get 2 and 4 times as many. A curve's
 # error is already an average, so it needs fewer.
@@ -30,6 +30,9 @@ Z_AFTER_CLIMBING = 4.0  # to exclude the gap on a later try, lest a defect pass 
 WIDE_BANDWIDTH, DOUBTFUL_DRIFT = 0.04, {"narrow": 0.05, "wide": 0.15}
 # The most to spend on one rung at a gap of 0.1. A finer gap gets more, by its inverse square.
 MOST_ROWS, MOST_REPLICATIONS = 2**27, 2**12
+SPOT_GROWTH = (
+    2.2  # of risk / theory, that a spot check must exclude; a cap of 10,000 rows gives 2.6
+)
 AMPLE_REPLICATIONS = 64  # to show a small bias or a rare error, however the errors vary
 
 _DEPARTURES = (Reading.TOO_SLOW, Reading.TOO_FAST)
@@ -38,8 +41,10 @@ _DEPARTURES = (Reading.TOO_SLOW, Reading.TOO_FAST)
 class Inquiry:
     """The state of the procedure on one model. Each `step` is one look at the errors."""
 
-    def __init__(self, experiment: Experiment, standard: Standard) -> None:
-        self.standard = standard
+    def __init__(
+        self, experiment: Experiment, standard: Standard, *, generated: bool = False
+    ) -> None:
+        self.standard, self.is_generated = standard, generated
         self.is_settled = self.is_confirming = False
         self.trend = Trend([], standard)
         self.obstacle: str | None = None
@@ -47,7 +52,7 @@ class Inquiry:
         self._spent_earlier = 0
         kind = "curve" if experiment.setup.subject.target.is_curve else "number"
         self._first_replications = max(FIRST_REPLICATIONS[kind], standard.loss.least_replications)
-        self.spot_replications = 2 * self._first_replications  # shows a risk three times too large
+        self.spot_replications = 2 * self._first_replications
         self._glanced_at: float | None = None
         self._begin(experiment, FIRST_HEIGHT)
 
@@ -75,8 +80,7 @@ class Inquiry:
         try:
             rungs = [self._rung(height) for height in range(self.height + 1)]
         except NotLocal:
-            self._start_again(self.experiment.on_full_samples(), FIRST_HEIGHT)
-            self.is_confirming = False
+            self._fall_back_on_full_samples()
             return
         ladder = self.experiment.ladder
         width = "wide" if ladder.size(self.height).h > WIDE_BANDWIDTH else "narrow"
@@ -108,18 +112,35 @@ class Inquiry:
         Some defects, such as a cap on k or on the rows used, do not exist at small n.
         """
         height = self.experiment.ladder.decisive
-        if self.height >= height or self.trend.is_exact:
+        if not self.agrees or self.height >= height or self.trend.is_exact:
             return
         try:
-            far = self._summary(height, self.spot_replications)
+            far = self._glance(height)
         except NotLocal:
+            self._fall_back_on_full_samples()
+            self.settle()
+            self.spot_check()
             return
-        if far.failures or (far.risk.value and self.trend.turns_up_at(far)):
+        if far.failures and all(cause.startswith("MemoryError") for cause in far.failures):
+            return  # the pass then claims no more than the sizes that fit
+        if far.failures or self._looks_stalled(far) or self.trend.turns_up_at(far):
             self.is_settled = False
             self._begin(self.experiment, height)
+            self.settle()
         else:
             self._earlier.append(far)
             self._glanced_at = far.n
+
+    def _glance(self, height: int) -> Rung:
+        far = self._summary(height, self.spot_replications)
+        while (
+            self._looks_stalled(far) and far.replications < AMPLE_REPLICATIONS and not far.failures
+        ):
+            far = self._summary(height, 2 * far.replications)
+        return far
+
+    def _looks_stalled(self, far: Rung) -> bool:
+        return far.risk.upper(Z_GROWTH) > SPOT_GROWTH * self.trend.top[-1].risk.value
 
     def finding(self) -> Finding:
         ladder = self.experiment.ladder
@@ -146,6 +167,10 @@ class Inquiry:
     def _begin(self, experiment: Experiment, height: int) -> None:
         self.experiment, self.height = experiment, height
         self._replications = self._first_replications
+
+    def _fall_back_on_full_samples(self) -> None:
+        self._start_again(self.experiment.on_full_samples(), FIRST_HEIGHT)
+        self.is_settled = self.is_confirming = False
 
     def _start_again(self, experiment: Experiment, height: int) -> None:
         """Move to a new experiment. The old one's failures and cost still count."""

@@ -1,6 +1,7 @@
 """The errors at one sample size, summarised as risk, bias and spread."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -71,6 +72,15 @@ def summarise(errors: Errors, loss: Loss) -> Rung:
     return Rung(
         *head, risk.times(to_rate), bias.times(to_rate), spread.times(to_rate), variation, raw
     )
+
+
+def influence(rungs: Sequence[Rung]) -> list[float]:
+    """Return how much each rung counts in a fit: its replications, but no more than planned.
+
+    Lower rungs keep what they gathered before a climb, and would outweigh a new top.
+    """
+    top = rungs[-1]
+    return [min(rung.usable, top.usable * math.sqrt(top.scale / rung.scale)) for rung in rungs]
 
 
 def _along_the_bias(curves: Array, norm: str) -> Array:

@@ -9,11 +9,13 @@ from collections.abc import Sequence
 from ratecheck.simulation.ladders import FIRST_HEIGHT
 from ratecheck.verdicts.findings import Finding, Outcome
 from ratecheck.verdicts.inquiry import Inquiry
-from ratecheck.verdicts.trends import Z_STILL_RISING, Reading
+from ratecheck.verdicts.measurements import Measured
+from ratecheck.verdicts.trends import Z_STILL_RISING, Reading, drift
 
-# The share of models that may stay unsettled in a pass, provided that none of them looks broken.
+# The share of generated models that may stay unsettled in a pass, if none of them looks broken.
 # Some sound estimators near their limit too slowly on some models for any affordable n.
 UNSETTLED_SHARE = 0.25
+LEVELLING_DRIFT = 0.2  # over five rungs; a ratio that rises faster is not levelling off
 MOST_FAILED_PURSUITS = 3  # once a pass is out of reach; less suspicious models will hardly refute
 
 
@@ -36,11 +38,13 @@ def pursue(inquiries: Sequence[Inquiry]) -> None:
         is_hopeless = len(unsettled) >= MOST_FAILED_PURSUITS and not _may_pass(unsettled, inquiries)
         if inquiry.is_refuted or is_hopeless:
             return
-    measured = [i for i in inquiries if i.agrees and i.trend.top]
-    if measured:
-        keenest = min(measured, key=_last_risk)
-        keenest.spot_check()
-        keenest.settle()
+    measured = sorted(
+        (i for i in inquiries if i.agrees and i.trend.top), key=_suspicion, reverse=True
+    )
+    for inquiry in dict.fromkeys([*measured[:1], *sorted(measured, key=_last_risk)[:1]]):
+        inquiry.spot_check()  # on the most suspicious model, and the one that shows most
+        if inquiry.is_refuted:
+            return
 
 
 def conclude(inquiries: Sequence[Inquiry]) -> tuple[Outcome, list[tuple[Inquiry, Finding]]]:
@@ -71,23 +75,26 @@ def _may_pass(unsettled: list[tuple[Inquiry, Finding]], inquiries: Sequence[Inqu
 
 def _looks_sound(inquiry: Inquiry, finding: Finding) -> bool:
     trend = inquiry.trend
-    if finding.failures or not inquiry.is_settled:
+    if finding.failures or not (inquiry.is_settled and inquiry.is_generated):
         return False
     if trend.reading in (Reading.UNCLEAR, Reading.MAY_LEVEL, Reading.FLAT):
-        return trend.drift.value < 0.75 * trend.gap
+        return _off_claim(inquiry, trend.drift).value < 0.75 * trend.gap
     if trend.reading is Reading.TURNING:  # the rounding of bins can make any step look so
         return trend.rungs[-1].risk.value < max(rung.risk.value for rung in trend.rungs[:-1])
-    return trend.reading in (Reading.LEVELLING, Reading.TOO_FEW)
+    if trend.reading is Reading.LEVELLING:
+        return _off_claim(inquiry, drift(trend.rungs[-5:])).value < LEVELLING_DRIFT
+    return trend.reading is Reading.TOO_FEW
 
 
 def _suspicion(inquiry: Inquiry) -> float:
     """Return how far the drift surely is from the claim. A clear drift is cheap to confirm."""
     if len(inquiry.trend.top) < 2:
         return -1.0
-    drift = inquiry.trend.drift
-    if inquiry.standard.sharp and drift.value < 0:
-        drift = drift.times(-1)
-    return drift.lower(Z_STILL_RISING)
+    return _off_claim(inquiry, inquiry.trend.drift).lower(Z_STILL_RISING)
+
+
+def _off_claim(inquiry: Inquiry, figure: Measured) -> Measured:
+    return figure.times(-1) if inquiry.standard.sharp and figure.value < 0 else figure
 
 
 def _last_risk(inquiry: Inquiry) -> float:

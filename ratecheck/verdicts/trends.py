@@ -17,7 +17,7 @@ import numpy as np
 from ratecheck.validation import number_between
 from ratecheck.verdicts.losses import Loss
 from ratecheck.verdicts.measurements import Measured, combine, slope_weights
-from ratecheck.verdicts.rungs import Rung
+from ratecheck.verdicts.rungs import Rung, influence
 
 GAP = 0.1  # in the exponent, that a check resolves by default; half of it costs four times as much
 # Each z is a number of standard errors. A larger one means fewer wrong verdicts of its kind,
@@ -58,6 +58,7 @@ class Reading(Enum):
     HEAVY_TAILED = "heavy-tailed"
     UNCLEAR = "unclear"
     EXACT = "exact"  # no error that the truth is accurate enough to show
+    NO_CLAIM = "no claim"  # the claimed rate itself does not fall at these sizes
     TOO_FEW = "too few"
 
 
@@ -90,6 +91,8 @@ class Trend:
                 if self.is_heavy_tailed:
                     return Reading.HEAVY_TAILED
                 return self._read_rise() if sign > 0 else self._read_fall()
+        if self.gap <= 0:
+            return Reading.NO_CLAIM
         if all(self._excludes_gap(sign) for sign in signs):
             return Reading.TURNING if self._is_turning() else Reading.FLAT
         return Reading.UNCLEAR
@@ -104,7 +107,7 @@ class Trend:
         """The gap that a pass excludes. For a slow rate it is less, lest a constant error pass."""
         first, last = self.top[0], self.top[-1]
         fall = math.log(first.rate / last.rate) / math.log(last.scale / first.scale)
-        return min(self.standard.gap, max(0.75 * fall, 0.01)) if fall > 0 else self.standard.gap
+        return min(self.standard.gap, 0.75 * fall)
 
     @property
     def resolution(self) -> float:
@@ -181,7 +184,7 @@ class Trend:
 
     def turns_up_at(self, far: Rung) -> bool:
         """Whether a rung far above the top shows what would have withheld agreement."""
-        return Trend([*self.rungs, far], self.standard)._is_turning()
+        return bool(far.risk.value) and Trend([*self.rungs, far], self.standard)._is_turning()
 
     def _is_turning(self) -> bool:
         if _turns_up(self._step_below, self.top[-1], self.gap, of="risk"):
@@ -219,7 +222,7 @@ class Trend:
 
 def drift(rungs: Sequence[Rung]) -> Measured:
     """Return the slope of log(risk / theory) on the ladder's scale."""
-    weights = slope_weights([math.log(r.scale) for r in rungs], [r.usable for r in rungs])
+    weights = slope_weights([math.log(r.scale) for r in rungs], influence(rungs))
     return combine(weights, [rung.risk.log() for rung in rungs])
 
 
@@ -233,7 +236,7 @@ def _turns_up(lower: Rung, higher: Rung, gap: float, *, of: str) -> bool:
 def _bend(rungs: Sequence[Rung], figure: Callable[[Rung], Measured]) -> Measured:
     """Return the leading coefficient of a parabola in log n through a figure."""
     x = np.log([rung.scale / rungs[-1].scale for rung in rungs])
-    precision = np.sqrt([rung.usable for rung in rungs])
+    precision = np.sqrt(influence(rungs))
     weights = np.linalg.pinv(np.vander(x, 3) * precision[:, None])[0] * precision
     return combine(weights.tolist(), [figure(rung) for rung in rungs])
 

@@ -55,6 +55,53 @@ def test_a_defect_that_appears_only_at_large_n_is_found():
     assert rc.check_rate(lambda X, y: y[:4096].mean(), "E[m]", LINE).outcome == "refuted"
 
 
+def test_a_cap_on_the_rows_is_found_when_only_the_nearest_rows_are_drawn():
+    def capped(X, y, x0, h):
+        return y[:4000][np.abs(X[:4000, 0] - x0) <= h].mean()
+
+    assert rc.check_rate(capped, "m(x0)", rc.Model("2 + abs(x - 0.5)")).outcome == "refuted"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_bias_that_falls_in_steps_does_not_pass_among_easy_models(seed):
+    def few_bins(X, y, n):
+        cells = (X[:, 0] * round(n**0.12)).astype(int)
+        return np.mean((np.bincount(cells, y) / np.bincount(cells))[cells] ** 2)
+
+    models = [rc.Model("1"), rc.Model("2"), rc.Model("3"), rc.Model("3*x")]
+    assert not rc.check_rate(few_bins, "E[m^2]", models, seed=seed)
+
+
+def test_a_claim_that_does_not_fall_at_these_sizes_passes_nothing():
+    verdict = quick(lambda X, y: 1e3, rate="log(n)^3 / n^(1/3)")
+    assert verdict.outcome == "inconclusive"
+    assert "itself does not fall" in verdict.explain()
+
+
+def test_a_regressor_that_the_estimator_has_fitted_is_not_fitted_again():
+    assert quick(lambda X, y: LinearRegression().fit(X[:20], y[:20]), "L2").outcome == "refuted"
+
+
+def test_rounding_is_no_error_even_when_the_truth_is_zero():
+    assert quick(lambda X, y: y.var() + 1e-33, "sigma^2", rc.Model("0.1", sigma=0))
+
+
+def test_a_spot_check_that_does_not_fit_in_memory_is_left_out():
+    def quadratic(X, y):
+        if len(X) > 30_000:
+            raise MemoryError
+        return y.mean()
+
+    verdict = rc.check_rate(quadratic, "E[m]", LINE)
+    assert verdict
+    assert "spot check" not in verdict.explain()
+
+
+def test_m_may_be_any_callable_and_a_rate_may_name_sigma():
+    model = rc.Model(np.polynomial.Polynomial([1, 2]), sigma=2)
+    assert quick(sample_mean, model=model, rate="sigma/sqrt(n)")
+
+
 def test_a_given_rate_replaces_theory_and_may_be_sharp():
     assert quick(sample_mean, rate="n^(-1/(2 + 2*d))")
     too_fast = quick(sample_mean, rate="n^(-1/4)", sharp=True)
