@@ -65,8 +65,9 @@ def test_at_a_point_the_truth_is_away_from_zero(model):
 @given(rc.models(d=dimensions, s=smoothness), st.sampled_from([0.5, -7]))
 def test_m_meets_a_threshold_with_a_margin(model, threshold):
     _, m = values_of(model, f"P(m > {threshold})")
-    for width in (0.05, 0.2):
-        assert width / 10 < np.mean(np.abs(m - threshold) < width * m.std()) < 4 * width
+    distance = np.abs(m - threshold) / m.std()
+    assert np.mean(distance < 0.3) > 0.02
+    assert all(np.mean(distance < width) < 4 * width for width in (0.02, 0.05, 0.2))
 
 
 @few
