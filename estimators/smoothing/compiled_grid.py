@@ -214,15 +214,16 @@ def solve_hankel(sums: Floats, right_sides: Floats) -> tuple[Floats, Floats]:
     Returns the constant terms, and the traces of the inverse matrices, inf where one is singular.
     """
     size, count = right_sides.shape
-    values, traces = np.zeros(count), np.zeros(count)
+    values, traces = np.empty(count), np.empty(count)
     inverse = np.empty((size, size))
     for g in range(count):
+        value = trace = 0.0
         for j in range(size):
             for k in range(size):
                 inverse[j, k] = sums[j + k, g]
         for j in range(size):
             if not inverse[j, j] > 0:
-                traces[g] = math.inf
+                trace = math.inf
             scale, inverse[j, j] = 1 / inverse[j, j], 1.0
             for k in range(size):
                 inverse[j, k] *= scale
@@ -232,6 +233,7 @@ def solve_hankel(sums: Floats, right_sides: Floats) -> tuple[Floats, Floats]:
                     for k in range(size):
                         inverse[i, k] -= multiple * inverse[j, k]
         for j in range(size):
-            values[g] += inverse[0, j] * right_sides[j, g]
-            traces[g] += abs(inverse[j, j])  # Near a singular matrix, rounding can flip signs.
+            value += inverse[0, j] * right_sides[j, g]
+            trace += abs(inverse[j, j])  # Near a singular matrix, rounding can flip signs.
+        values[g], traces[g] = value, trace
     return values, traces
