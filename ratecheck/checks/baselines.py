@@ -20,9 +20,9 @@ from ratecheck.modelling.families import WorstCase
 from ratecheck.modelling.model import Model
 from ratecheck.modelling.targets import Target
 from ratecheck.reports.comparison import RECORD, Comparison
+from ratecheck.simulation.pairing import PairedRun, size_for
 from ratecheck.simulation.runners import Runner, running
 from ratecheck.simulation.subjects import Subject
-from ratecheck.simulation.trials import Trial, size_for
 from ratecheck.validation import number_between, whole_number
 from ratecheck.verdicts.comparisons import (
     BLOCKS,
@@ -96,19 +96,19 @@ class RiskBaseline:
 
         with running(n_jobs) as runner:
             if stored is None or self.update:
-                trials = [Trial(subject, m, n, (seed, i), None) for i, m in enumerate(current())]
-                _run_until_precise(trials, replications, runner)
-                result = _result(subject, n, trials)
+                runs = [PairedRun(subject, m, n, (seed, i), None) for i, m in enumerate(current())]
+                _run_until_precise(runs, replications, runner)
+                result = _result(subject, n, runs)
                 if result:
-                    recorded = [_stored(trial, (seed, i)) for i, trial in enumerate(trials)]
+                    recorded = [_stored(run, (seed, i)) for i, run in enumerate(runs)]
                     files.write(self.path, key, {"request": request, "models": recorded})
             else:
                 if changed := [
                     item for item in request if request[item] != stored["request"].get(item)
                 ]:
                     raise self._outdated(f"with another value of `{changed[0]}`")
-                trials = [self._rebuilt(entry, subject, n, current) for entry in stored["models"]]
-                result = _compared(subject, n, trials, stored["models"], margin, runner)
+                runs = [self._rebuilt(entry, subject, n, current) for entry in stored["models"]]
+                result = _compared(subject, n, runs, stored["models"], margin, runner)
         journal.publish(result)
         if not result:
             raise AssertionError(result.explain())
@@ -120,8 +120,8 @@ class RiskBaseline:
 
     def _rebuilt(
         self, entry: dict[str, Any], subject: Subject, n: int, current: Callable[[], list[Model]]
-    ) -> Trial:
-        """Return the recorded trial. A callable m cannot be stored, so it comes from the test."""
+    ) -> PairedRun:
+        """Return the recorded run. A callable m cannot be stored, so it comes from the test."""
         __tracebackhide__ = True
         if entry["model"]["m"] is None:
             candidates = [model for model in current() if files.recipe(model) == entry["model"]]
@@ -131,9 +131,9 @@ class RiskBaseline:
             except (TypeError, ValueError) as error:
                 raise files.damaged(self.path, error) from None
         for model in candidates:
-            trial = Trial(subject, model, n, entry["seed"], entry["truth"])
-            if _same(trial.setting(), entry["setting"]):
-                return trial
+            run = PairedRun(subject, model, n, entry["seed"], entry["truth"])
+            if _same(run.setting(), entry["setting"]):
+                return run
         raise self._outdated("for another regression function, or other values of h, k or x0")
 
     def _outdated(self, how: str) -> AssertionError:
@@ -179,56 +179,65 @@ def _described(entry: Any) -> Any:
     return repr(entry)
 
 
-def _run(trials: list[Trial], counts: list[int], runner: Runner) -> None:
-    pairs = list(zip(trials, counts, strict=True))
-    runner.prefetch(batch for trial, count in pairs for batch in trial.missing(count))
-    for trial, count in pairs:
-        trial.extend(count, runner)
+def _run(runs: list[PairedRun], counts: list[int], runner: Runner) -> None:
+    pairs = list(zip(runs, counts, strict=True))
+    runner.prefetch(batch for run, count in pairs for batch in run.missing(count))
+    for run, count in pairs:
+        run.extend(count, runner)
 
 
-def _run_until_precise(trials: list[Trial], replications: int | None, runner: Runner) -> None:
-    wanted = wanted_precision(len(trials))
+def _run_until_precise(runs: list[PairedRun], replications: int | None, runner: Runner) -> None:
+    wanted = wanted_precision(len(runs))
     count, most = replications or FIRST_REPLICATIONS, replications or LAST_REPLICATIONS
-    while trials and count <= most:
-        _run(trials, [count] * len(trials), runner)
-        trials = [trial for trial in trials if not trial.failures and trial.precision > wanted]
+    while runs and count <= most:
+        _run(runs, [count] * len(runs), runner)
+        runs = [run for run in runs if not run.failures and run.precision > wanted]
         count *= 2
 
 
 def _compared(
-    subject: Subject, n: int, trials: list[Trial], stored: list[Any], margin: float, runner: Runner
+    subject: Subject,
+    n: int,
+    runs: list[PairedRun],
+    stored: list[Any],
+    margin: float,
+    runner: Runner,
 ) -> Comparison:
-    _run(trials, [entry["replications"] for entry in stored], runner)
-    if any(trial.failures for trial in trials):
-        return _result(subject, n, trials)
-    new, old = [_blocks(trial) for trial in trials], [entry["losses"] for entry in stored]
-    paired = all(_same(t.samples(), e["samples"]) for t, e in zip(trials, stored, strict=True))
-    return _result(subject, n, trials, Change.measure(np.array(new), np.array(old), margin), paired)
+    _run(runs, [entry["replications"] for entry in stored], runner)
+    if any(run.failures for run in runs):
+        return _result(subject, n, runs)
+    new, old = [_blocks(run) for run in runs], [entry["losses"] for entry in stored]
+    paired = all(_same(t.samples(), e["samples"]) for t, e in zip(runs, stored, strict=True))
+    return _result(subject, n, runs, Change.measure(np.array(new), np.array(old), margin), paired)
 
 
 def _result(
-    subject: Subject, n: int, trials: list[Trial], change: Change | None = None, paired: bool = True
+    subject: Subject,
+    n: int,
+    runs: list[PairedRun],
+    change: Change | None = None,
+    paired: bool = True,
 ) -> Comparison:
-    models = tuple(repr(trial.model) for trial in trials)
-    total = sum(len(trial.losses) for trial in trials)
-    failures = sum((trial.failures for trial in trials), Counter[str]())
+    models = tuple(repr(run.model) for run in runs)
+    total = sum(len(run.losses) for run in runs)
+    failures = sum((run.failures for run in runs), Counter[str]())
     return Comparison(subject.name, subject.target.text, n, models, total, change, paired, failures)
 
 
-def _stored(trial: Trial, seed: tuple[int, ...]) -> dict[str, Any]:
+def _stored(run: PairedRun, seed: tuple[int, ...]) -> dict[str, Any]:
     return {
-        "model": files.recipe(trial.model),
+        "model": files.recipe(run.model),
         "seed": seed,
-        "replications": len(trial.losses),
-        "truth": trial.truth,
-        "setting": _rounded(trial.setting(), 10),
-        "samples": _rounded(trial.samples(), 10),
-        "losses": _rounded(_blocks(trial), 5),
+        "replications": len(run.losses),
+        "truth": run.truth,
+        "setting": _rounded(run.setting(), 10),
+        "samples": _rounded(run.samples(), 10),
+        "losses": _rounded(_blocks(run), 5),
     }
 
 
-def _blocks(trial: Trial) -> list[float]:
-    return trial.losses.reshape(BLOCKS, -1).mean(axis=1).tolist()
+def _blocks(run: PairedRun) -> list[float]:
+    return run.losses.reshape(BLOCKS, -1).mean(axis=1).tolist()
 
 
 def _rounded(values: list[float], digits: int) -> list[float]:

@@ -4,7 +4,10 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
+import sympy as sp
+
 from ratecheck import journal
+from ratecheck.checks.replay import replay_line
 from ratecheck.checks.sources import EXAMPLES, adapted, effective_seed, gather
 from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import formula_text
@@ -68,20 +71,13 @@ def check_rate(
     >>> check_rate(lambda X, y: y.mean(), "E[m]", Model("1 + x"), max_n=4096).outcome
     'agrees'
     """
-    goal, seed, standard = (
-        Target.read(target),
-        effective_seed(seed),
-        Standard.read(gap, sharp, loss),
-    )
-    limits, sampler = Limits.read(min_n, max_n), one_of("sampler", sampler, SAMPLERS)
-    options = {
-        "rate": rate,
-        "sharp": sharp,
-        "seed": seed,
-        "max_n": limits.max_n,
-        "min_n": limits.min_n,
-    }
-    options |= {"gap": gap, "loss": loss, "sampler": sampler}
+    goal, seed = Target.read(target), effective_seed(seed)
+    standard, limits = Standard.read(gap, sharp, loss), Limits.read(min_n, max_n)
+    sampler = one_of("sampler", sampler, SAMPLERS)
+    rate = getattr(rate, "rate", rate)  # a result of theory.balance will do
+    rate = formula_text(rate) if isinstance(rate, sp.Basic) else rate
+    options = {"rate": rate, "sharp": sharp, "seed": seed, "gap": gap, "loss": loss}
+    options |= {"max_n": limits.max_n, "min_n": limits.min_n, "sampler": sampler}
     subject, inquiries = Subject(estimator, goal), list[Inquiry]()
     journal.latest = None
     try:
@@ -131,7 +127,7 @@ def _verdict(inquiries: list[Inquiry], options: dict[str, Any]) -> Verdict:
         lead.standard.sharp,
         lead.standard.loss.name,
         setup.seed,
-        replay=_replay_line(subject, source, options),
+        replay=replay_line(check_rate, subject, source, options),
         model=source,
     )
     if setup.rate is None:
@@ -150,18 +146,3 @@ def _cut_short(verdict: Verdict) -> Verdict:
         advice="running it to the end would settle it",
     )
     return replace(verdict, outcome="inconclusive", findings=(lead, *verdict.findings[1:]))
-
-
-def _replay_line(subject: Subject, source: Any, options: dict[str, Any]) -> str:
-    defaults = {**(check_rate.__kwdefaults__ or {}), "seed": None}
-    if options["rate"] is not None and not isinstance(options["rate"], str):
-        options = options | {
-            "rate": formula_text(getattr(options["rate"], "rate", options["rate"]))
-        }
-    arguments = [subject.name, repr(subject.target.text), f"rc.{source!r}"]
-    arguments += [
-        f"{name}={value.item() if hasattr(value, 'item') else value!r}"
-        for name, value in options.items()
-        if value != defaults[name]
-    ]
-    return f"rc.check_rate({', '.join(arguments)})"

@@ -27,6 +27,19 @@ class ReproducibleProvider(HypothesisProvider):
 AVAILABLE_PROVIDERS["ratecheck"] = f"{__name__}.{ReproducibleProvider.__name__}"
 
 
+def reproducibly(**options: Any) -> settings:
+    """Return settings under which Hypothesis is silent, and depends on nothing but its seed."""
+    return settings(
+        backend="ratecheck",
+        database=None,
+        deadline=None,
+        derandomize=False,
+        verbosity=Verbosity.quiet,
+        suppress_health_check=list(HealthCheck),
+        **options,
+    )
+
+
 def generate(strategy: SearchStrategy[Model], count: int, random_seed: int) -> list[Model]:
     """Return up to `count` distinct models. They are judged afterwards, out of Hypothesis' sight.
 
@@ -35,16 +48,7 @@ def generate(strategy: SearchStrategy[Model], count: int, random_seed: int) -> l
     candidates: list[Model] = []
 
     @seed(random_seed)
-    @settings(
-        backend="ratecheck",
-        max_examples=count * _CANDIDATES_FOR_EACH,
-        phases=[Phase.generate],
-        database=None,
-        deadline=None,
-        derandomize=False,
-        verbosity=Verbosity.quiet,
-        suppress_health_check=list(HealthCheck),
-    )
+    @reproducibly(max_examples=count * _CANDIDATES_FOR_EACH, phases=[Phase.generate])
     @given(strategy)
     def collect(model: Model) -> None:
         candidates.append(model)

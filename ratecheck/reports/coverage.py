@@ -7,32 +7,10 @@ from typing import Any
 
 from ratecheck.modelling.model import Model
 from ratecheck.verdicts.coverage import Tally
+from ratecheck.verdicts.coverage_study import ModelCoverage
 from ratecheck.verdicts.findings import Outcome
 
 _MOST_FAILURES_SHOWN = 3
-
-
-@dataclass(frozen=True)
-class ModelCoverage:
-    """One model's intervals. A refuted model's `tally` is that of the fresh seeds alone."""
-
-    model: Model
-    outcome: Outcome
-    tally: Tally
-    width_ratio: float
-    replications: int
-    failures: Counter[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "model": repr(self.model),
-            "outcome": self.outcome,
-            "coverage": self.tally.coverage,
-            "interval": list(self.tally.interval),
-            "width_ratio": self.width_ratio if math.isfinite(self.width_ratio) else None,
-            "replications": self.replications,
-            "failures": dict(self.failures),
-        }
 
 
 @dataclass(frozen=True, repr=False)

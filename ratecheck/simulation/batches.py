@@ -13,7 +13,7 @@ from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import Array
 from ratecheck.simulation.sampling import draw
 from ratecheck.simulation.sizes import Size
-from ratecheck.simulation.subjects import BadEstimator, Subject, failure_text
+from ratecheck.simulation.subjects import BadEstimator, Subject, as_argument, failure_text
 from ratecheck.simulation.wandering import wanderings
 
 _ROWS_A_BATCH = 2**15  # enough to spread numpy's overhead, few enough to stay in the cache
@@ -73,13 +73,13 @@ class Batch:
 
     def apply(self, samples: Any, seed: int, shifts: Array | None = None) -> Iterator[Any]:
         """Do the same on given pairs of X and y, with the estimator's randomness from `seed`."""
-        parameters = self._parameters(seed)
+        parameters = self.subject.parameters(self.model, self.size, seed)
         estimate = self.subject.bind(parameters)
         np.random.seed(seed)
         random.seed(seed)
         for index, (X, y) in enumerate(samples):
             if shifts is not None and not self.subject.target.is_global:
-                x0 = _as_argument(self.model.point + shifts[index])
+                x0 = as_argument(self.model.point + shifts[index])
                 estimate = self.subject.bind(parameters | {"x0": x0})
             try:
                 yield estimate(X, y)
@@ -87,25 +87,6 @@ class Batch:
                 raise
             except Exception as error:
                 yield error
-
-    def _parameters(self, seed: int) -> dict[str, Any]:
-        model, size, asked = self.model, self.size, self.subject.asks_for
-        return {
-            "n": size.n,
-            "d": model.d,
-            "s": int(model.s) if model.s % 1 == 0 else model.s,
-            "x0": _as_argument(model.point) if size.points is None else size.points,
-            "h": size.h,
-            "k": size.k,
-            "sigma": model.sigma,
-            "g": self.subject.target.g if "g" in asked else None,
-            "omega": model.modulus if "omega" in asked else None,
-            "rng": np.random.default_rng([seed, 1]) if "rng" in asked else None,
-        }
-
-
-def _as_argument(point: Array) -> float | Array:
-    return float(point[0]) if len(point) == 1 else point
 
 
 @contextmanager

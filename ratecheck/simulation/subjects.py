@@ -12,8 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import Array
 from ratecheck.modelling.targets import Target
+from ratecheck.simulation.sizes import Size
 
 PARAMETERS = ("n", "d", "s", "x0", "h", "k", "g", "omega", "sigma", "rng")
 _RESPONSES = ("y", "endog")
@@ -50,6 +52,22 @@ class Subject:
             self.takes_data, self.asks_for = _read_signature(estimator, self.name)
         for name in self.asks_for:
             self._check_available(name)
+
+    def parameters(self, model: Model, size: Size, seed: int) -> dict[str, Any]:
+        """Return the values of PARAMETERS. Those that take work are None unless asked for."""
+        asked = self.asks_for
+        return {
+            "n": size.n,
+            "d": model.d,
+            "s": int(model.s) if model.s % 1 == 0 else model.s,
+            "x0": as_argument(model.point) if size.points is None else size.points,
+            "h": size.h,
+            "k": size.k,
+            "sigma": model.sigma,
+            "g": self.target.g if "g" in asked else None,
+            "omega": model.modulus if "omega" in asked else None,
+            "rng": np.random.default_rng([seed, 1]) if "rng" in asked else None,
+        }
 
     def bind(self, values: Mapping[str, Any]) -> Callable[[Array, Array], Any]:
         """Return the estimator as a function of X and y alone, given the values of PARAMETERS."""
@@ -118,6 +136,10 @@ class Subject:
                 f"{self.name} asks for {name!r}, which the target {self.target.text!r} does not "
                 "supply; remove that parameter or give it a default"
             )
+
+
+def as_argument(point: Array) -> float | Array:
+    return float(point[0]) if len(point) == 1 else point
 
 
 def _is_regressor(candidate: Any) -> bool:

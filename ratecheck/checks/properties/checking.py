@@ -11,6 +11,7 @@ from ratecheck.checks.properties.laws import LAWS, STRICT_LAWS
 from ratecheck.checks.properties.results import PropertyResult, PropertyVerdict
 from ratecheck.checks.properties.search import least_rows, search
 from ratecheck.checks.properties.trials import Counterexample, Failed, Trial
+from ratecheck.checks.replay import replay_line
 from ratecheck.checks.sources import effective_seed
 from ratecheck.modelling.model import MOST_DIMENSIONS
 from ratecheck.modelling.targets import Target
@@ -62,10 +63,7 @@ def check_properties(
 
     options: dict[str, Any] = {"d": d, "s": s, "waive": waivers or None, "strict": strict}
     options |= {"only": None if only is None else names, "examples": examples, "seed": seed}
-    defaults = check_properties.__kwdefaults__ or {}
-    arguments = [subject.name, repr(subject.target.text)]
-    arguments += [f"{key}={value!r}" for key, value in options.items() if value != defaults[key]]
-    replay = f"rc.check_properties({', '.join(arguments)})"
+    replay = replay_line(check_properties, subject, None, options)
     verdict = PropertyVerdict(results, subject.name, subject.target.text, replay)
     journal.publish(verdict)
     return verdict
@@ -92,6 +90,8 @@ def parametrize_with_properties(
     """
     goal, waivers, cases = Target.read(target), _read_waivers(waive), []
     names = _chosen(strict, options.pop("only", None))
+    if isinstance(estimators, list | tuple) and not estimators:
+        raise ValueError("estimators is empty, so nothing would be tested; pass at least one")
     for estimator in estimators if isinstance(estimators, list | tuple) else [estimators]:
         label = Subject(estimator, goal).name
         for name in names:

@@ -12,13 +12,13 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from hypothesis import Phase, Verbosity, find, settings
+from hypothesis import Phase, find
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
 from ratecheck.checks.properties.laws import Law
 from ratecheck.checks.properties.trials import Call, Counterexample, Failed, Trial
-from ratecheck.modelling import generation  # noqa: F401  (registers the backend)
+from ratecheck.modelling.generation import reproducibly
 
 Recipe = tuple[int, ...]
 Build = Callable[..., Call]
@@ -109,14 +109,7 @@ def _find(
     def fails(recipe: Recipe) -> bool:
         return attempt(recipe) is not None
 
-    quiet = settings(
-        backend="ratecheck",
-        database=None,
-        deadline=None,
-        derandomize=False,
-        verbosity=Verbosity.quiet,
-        **options,
-    )
+    quiet = reproducibly(**options)
     try:
         return attempt(find(recipes, fails, settings=quiet, random=random.Random(seed)))
     except NoSuchExample:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ratecheck.modelling.adaptation import adapt
-from ratecheck.modelling.model import Model
+from ratecheck.modelling.model import Model, coordinate_names
 from ratecheck.modelling.numeric import Array
 from ratecheck.modelling.targets import Target
 from ratecheck.simulation.sizes import RegularScaling
@@ -56,8 +56,7 @@ class Trial:
 
     def __init__(self, subject: Subject, d: int, s: float) -> None:
         self.subject, self.target = subject, subject.target
-        names = ["x"] if d == 1 else [f"x{axis + 1}" for axis in range(d)]
-        m = f"1 + 2*({' + '.join(names)})/{d}"
+        m = f"1 + 2*({' + '.join(coordinate_names(d))})/{d}"
         self.model = adapt(Model(m, d=d, s=s, sigma=0.5, adaptable=True), self.target)
         tuned_for = self.target if self.target.is_global else Target.read("m(x0)")
         self._scaling = RegularScaling(self.model, tuned_for, None)
@@ -163,17 +162,10 @@ class Trial:
         model, size = self.model, self._scaling.at(len(call.y))
         points = call.x0[:, 0] if model.d == 1 else call.x0
         point = float(points[0]) if model.d == 1 else points[0]
-        return {
-            "n": size.n,
-            "d": model.d,
-            "s": int(model.s) if model.s % 1 == 0 else model.s,
+        return self.subject.parameters(model, size, call.seed) | {
             "x0": points if self.target.is_curve else point,
-            "h": size.h,
-            "k": size.k,
             "sigma": call.units * model.sigma,
-            "g": self.target.g if "g" in self.subject.asks_for else None,
             "omega": lambda h: call.units * model.modulus(h),
-            "rng": np.random.default_rng(call.seed),
         }
 
 

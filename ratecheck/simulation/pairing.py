@@ -24,7 +24,7 @@ def size_for(model: Model, subject: Subject, n: int) -> Size:
     return scaling_for(model, subject.target, "1/n").at(n)
 
 
-class Trial:
+class PairedRun:
     """Replications that can be extended. `truth` is found from the first ones unless given."""
 
     def __init__(
