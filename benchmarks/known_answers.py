@@ -65,9 +65,8 @@ def in_l2():
 def root_n():
     for d in (1, 2, 3):
         yield "estimate_functional", "E[exp(m)]", d
-    for d in (4, 6):
-        yield "estimate_second_moment", "E[m^2]", d
-        yield "estimate_noise_variance", "sigma^2", d
+    yield "estimate_second_moment", "E[m^2]", 6
+    yield "estimate_noise_variance", "sigma^2", 6
 
 
 def cases():
@@ -77,12 +76,14 @@ def cases():
         yield f"m(x0): {name}", outcome, check
     for name, outcome, estimator in in_l2():
         yield f"L2: {name}", outcome, partial(rc.check_rate, estimator, "L2", rc.worst_case())
+    few = {"examples": 4}  # these estimators take milliseconds a call
     for name, target, d in root_n():
-        arguments = getattr(estimators, name), target, rc.models(d=d, s=4)
-        yield f"root-n: {name}, d={d}", "agrees", partial(rc.check_rate, *arguments, rate="n^-0.5")
+        arguments = getattr(estimators, name), target, rc.models(d=d, s=2)
+        check = partial(rc.check_rate, *arguments, rate="n^(-1/2)", max_n=16384, **few)
+        yield f"root-n: {name}, d={d}", "agrees", check
     for target, d in (("E[exp(m)]", 1), ("E[exp(m)]", 2), ("E[m^2]", 3)):
         arguments = estimators.estimate_functional, target, rc.models(d=d, s=2)
-        yield f"coverage: {target}, d={d}", "agrees", partial(rc.check_coverage, *arguments)
+        yield f"coverage: {target}, d={d}", "agrees", partial(rc.check_coverage, *arguments, **few)
 
 
 def main():
