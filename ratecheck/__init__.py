@@ -56,7 +56,8 @@ def __getattr__(name: str) -> Any:
             f"ratecheck needs its own package `theory`, which {theory.__file__} hides; "
             "rename that module, or move it into a package"
         )
-    return getattr(import_module(f"ratecheck.{_HOMES[name]}"), name)
+    globals()[name] = getattr(import_module(f"ratecheck.{_HOMES[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

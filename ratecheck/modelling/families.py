@@ -1,8 +1,10 @@
 """Hard models that change with n. A minimax rate is a claim about the worst of them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,7 @@ from ratecheck.modelling.model import WANDER, Model, coordinate_names
 from ratecheck.modelling.targets import Target
 
 _LEVEL = 1.0
-_WHOLE_DOMAIN = 2.0  # the period of a wave that only rises across the cube
-_MOST_PERIODS = 7
+_MOST_STEPS, _REFINEMENTS = 5, 2  # of the grid of periods; a coarser one makes the risk jump with n
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,33 +30,50 @@ class WorstCase:
     @cached_property
     def representative(self) -> Model:
         """A member that has the design, modulus and noise of them all."""
-        return self._member(_WHOLE_DOMAIN)
+        return self._wave(1, trough=0)
 
     def by_noise_level(self) -> list["WorstCase"]:
         """Split the family. Strong noise would hide the bias that weak noise shows."""
         return [replace(self, sigmas=(sigma,)) for sigma in self.sigmas]
 
     def members(self, target: Target, bandwidth: float) -> list[Model]:
-        """Return the models that compete at the sample size with this bandwidth."""
-        finest = min(2 * bandwidth, _WHOLE_DOMAIN / 2)
-        count = min(math.ceil(math.log2(_WHOLE_DOMAIN / finest)) + 1, _MOST_PERIODS)
-        periods = np.geomspace(finest, _WHOLE_DOMAIN, count).tolist()
-        if target.name == "functional" and target.derive(self.representative).kind == "indicator":
-            periods = [_WHOLE_DOMAIN / 2, _WHOLE_DOMAIN]  # finer waves have no uniform margin
-        wander = WANDER if self.nu is None and not target.is_curve else 0
-        members = [replace(self._member(period), wander=wander) for period in periods]
-        if target.name != "functional":
-            return members
-        ways = range(WAYS_TO_MEET if target.derive(self.representative).breaks else 1)
-        fitted = (adapt(replace(m, adaptable=True), target, way) for m in members for way in ways)
-        return list(dict.fromkeys(fitted))
+        """Return models that span the family at the sample size with this bandwidth."""
+        return [m for count in self._grid(target, bandwidth) for m in self._with(count, target)]
 
-    def _member(self, period: float) -> Model:
-        """Return a wave with a trough at x0; on the cube, the longest is a slope through it."""
-        names = coordinate_names(self.d)
-        at_centre = self.nu is None and period < _WHOLE_DOMAIN
-        offsets = [shapes.shifted(name, -0.5 if at_centre else 0) for name in names]
-        waves = shapes.total(0, [shapes.sawtooth(t, self.s, period) for t in offsets])
+    def hardest(self, target: Target, bandwidth: float, risk: Callable[[Model], float]) -> Model:
+        """Return the member of greatest risk: on a coarse grid, then beside the hardest so far."""
+        grid = counts = self._grid(target, bandwidth)
+        ratio, tried = grid[-1] ** (1 / (len(grid) - 1)), dict[int, tuple[float, Model]]()
+        for _ in range(_REFINEMENTS + 1):
+            for count in counts:
+                if count not in tried and 1 <= count <= grid[-1]:
+                    risks = [(risk(member), member) for member in self._with(count, target)]
+                    tried[count] = max(risks, key=itemgetter(0))
+            best, ratio = max(tried, key=lambda count: tried[count][0]), ratio**0.5
+            counts = [round(best / ratio), round(best * ratio)]
+        return tried[best][1]
+
+    def _grid(self, target: Target, bandwidth: float) -> list[int]:
+        """Return numbers of slopes across the cube, from one up to one for each bandwidth."""
+        most = max(1 / bandwidth, 2)
+        if target.name == "functional" and target.derive(self.representative).kind == "indicator":
+            most = 2  # finer waves have no uniform margin
+        steps = min(math.ceil(math.log(most, 3)), _MOST_STEPS)
+        return [round(most ** (step / steps)) for step in range(steps + 1)]
+
+    def _with(self, slopes: int, target: Target) -> list[Model]:
+        """Return the members with this many slopes. At a point, all but a ramp turn at x0."""
+        turns_at_centre = target.name == "m(x0)" and self.nu is None and slopes > 1
+        wave = self._wave(slopes, trough=0.5 if turns_at_centre else 0)
+        wave = replace(wave, wander=WANDER if self.nu is None and not target.is_curve else 0)
+        if target.name != "functional":
+            return [wave]
+        ways = range(WAYS_TO_MEET if target.derive(wave).breaks else 1)
+        return list(dict.fromkeys(adapt(replace(wave, adaptable=True), target, w) for w in ways))
+
+    def _wave(self, slopes: int, trough: float) -> Model:
+        offsets = [shapes.shifted(name, -trough) for name in coordinate_names(self.d)]
+        waves = shapes.total(0, [shapes.sawtooth(t, self.s, 2 / slopes) for t in offsets])
         m = shapes.total(_LEVEL, [shapes.times(float(shapes.decimal(self.d**-0.5)), waves)])
         return Model(m, d=self.d, s=self.s, nu=self.nu, sigma=self.sigmas[0])
 

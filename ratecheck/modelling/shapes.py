@@ -53,10 +53,10 @@ def interaction(t: str, u: str, s: float, height: float) -> Term:
 def sawtooth(t: str, s: float, period: float) -> str:
     """Return a wave of this period with a trough at t = 0, as steep as ω = h^s allows."""
     if s > 1:
-        radius = decimal(period / (2 * math.pi))
+        radius = decimal(period / (2 * math.pi), 5)
         return f"-{radius}^{s:g}*cos({bracketed(t)}/{radius})"
-    cycles = f"{bracketed(t)}/{decimal(period)}"
-    distance = f"{decimal(period)}*abs({cycles} - floor({cycles} + 1/2))"
+    cycles = f"{bracketed(t)}/{decimal(period, 5)}"
+    distance = f"{decimal(period, 5)}*abs({cycles} - floor({cycles} + 1/2))"
     return distance if s == 1 else f"({distance})^{s:g}"
 
 

@@ -129,18 +129,17 @@ class Experiment:
         """Find it on samples of its own, so that the choice does not bias its risk upwards."""
         target = self.setup.subject.target
         trials = _TRIALS["curve" if target.is_curve else "number"]
-        templates = [self._template(member, size) for member in family.members(target, size.h)]
-        entropy = (*self._entropy(_TRIAL, size), self._stream)
-        risks, failures = [], Counter[str]()
-        for template in templates:
-            runs = self._run(
-                [replace(template, count=1, entropy=(*entropy, i)) for i in range(trials)]
-            )
-            failures = sum((run.failures for run in runs), failures)
-            values = np.concatenate([run.values for run in runs])
-            errors, _ = self._against_truth(values, template.model, size)
-            risks.append(magnitudes(errors, target.name).mean())
-        return _Rung(templates[int(np.argmax(risks))], failures=failures)
+        entropy, failures = (*self._entropy(_TRIAL, size), self._stream), Counter[str]()
+
+        def risk(member: Model) -> float:
+            template = replace(self._template(member, size), count=1)
+            runs = self._run([replace(template, entropy=(*entropy, i)) for i in range(trials)])
+            for run in runs:
+                failures.update(run.failures)
+            errors, _ = self._against_truth(np.concatenate([r.values for r in runs]), member, size)
+            return float(np.nan_to_num(magnitudes(errors, target.name).mean(), nan=np.inf))
+
+        return _Rung(self._template(family.hardest(target, size.h, risk), size), failures=failures)
 
     def _run(self, batches: list[Batch]) -> list[Estimates]:
         self.rows_drawn += sum(batch.rows * batch.count for batch in batches)

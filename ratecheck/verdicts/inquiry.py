@@ -205,7 +205,8 @@ class Inquiry:
         ladder, precision = self.experiment.ladder, PRECISION_TO_CLIMB * trend.gap
         if trend.reading is Reading.MAY_LEVEL and self.height >= ladder.decisive:
             # A bend is harder to see than a slope, and in a faint drift there is no hope of it.
-            return abs(trend.drift.value) > 0.75 * GAP and trend.drift.error > precision / 3
+            is_rough = trend.drift.error > precision / 3 or self._replications < AMPLE_REPLICATIONS
+            return abs(trend.drift.value) > 0.75 * GAP and is_rough
         cannot_climb = self.height + 1 == len(ladder.scales)
         if cannot_climb and trend.reading in (Reading.LEVELLING, Reading.TURNING):
             return trend.drift.error > 1.5 * precision  # it may be chance
