@@ -3,6 +3,7 @@
 import argparse
 import io
 import json
+import re
 import sys
 import traceback
 from collections.abc import Sequence
@@ -25,6 +26,11 @@ class _Parser(argparse.ArgumentParser):
         raise ValueError(f"{message}; see {self.prog} --help")
 
 
+def _not_an_option(word: str) -> str:
+    """Put a space before a formula such as -x^2, which argparse would take for an option."""
+    return f" {word}" if re.match(r"-(?!-|h$|j)", word) else word
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else list(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a sign that we print
@@ -35,7 +41,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name, (command, summary) in _COMMANDS.items():
         command.add_arguments(subparsers.add_parser(name, help=summary, description=summary))
     try:
-        arguments = parser.parse_args(words)
+        arguments, unknown = parser.parse_known_args(map(_not_an_option, words))
+        if unknown:
+            stray = " ".join(word.strip() for word in unknown)
+            subparsers.choices[arguments.command].error(f"unrecognized arguments: {stray}")
         return _COMMANDS[arguments.command][0].run(arguments)
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -8,7 +8,7 @@ from theory.algebra.cases import Assumptions, Cases, declared_signs, facts_from,
 from theory.algebra.facts import Facts
 from theory.crossings import Balance, Search
 from theory.errors import CannotDerive, FormulaError
-from theory.formulas import Formula, parse, parse_value
+from theory.formulas import Formula, parse_argument, parse_value
 from theory.symbols import n
 from theory.working import Step, show, steps_by_case
 
@@ -22,7 +22,7 @@ def balance(bound: Formula, *, over: str | sp.Symbol, assume: Assumptions = None
     >>> best.optimum, best.exponent
     (n**(2*s/(d + 2*s)), -s/(d + 2*s))
     """
-    formula, name = parse_value(bound, "the bound"), parse(over)
+    formula, name = parse_value(bound, "the bound"), parse_argument(over, "over")
     if not name.is_Symbol or name == n:
         raise FormulaError(f"`over` names the tuning parameter, such as h or k, got {over!r}")
     for variable in (name, n):

@@ -11,7 +11,7 @@ from theory.algebra.facts import Facts, TooHard
 from theory.algebra.monomials import Term, X, growth, largest
 from theory.closed_forms import antiderivative
 from theory.errors import CannotDerive, FormulaError
-from theory.formulas import Formula, as_number, parse
+from theory.formulas import Formula, as_number, parse_argument
 from theory.symbols import h, n, symbol
 from theory.working import show
 
@@ -23,7 +23,7 @@ _t = sp.Symbol("t", positive=True)  # not the real t that a formula may hold
 
 def read_in_h(formula: Formula, role: str) -> sp.Expr:
     """Parse a function of the distance h to x0."""
-    expression = as_number(parse(formula))
+    expression = as_number(parse_argument(formula, role))
     if expression.has(n):
         raise FormulaError(f"{role} cannot depend on n, got {show(expression)}")
     if expression.has(symbol("x")) or (expression.has(symbol("t")) and not expression.has(h)):

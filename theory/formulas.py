@@ -15,7 +15,7 @@ from theory.notation import python_syntax
 from theory.symbols import symbol
 from theory.syntax import MAX_NESTING, Builder, as_number, exact_number, quote
 
-__all__ = ["MAX_LENGTH", "Formula", "as_number", "parse", "parse_value"]
+__all__ = ["MAX_LENGTH", "Formula", "as_number", "parse", "parse_argument", "parse_value"]
 
 MAX_LENGTH = 4000
 
@@ -54,9 +54,17 @@ def parse(formula: Formula, *, variables: Iterable[str] | None = None) -> sp.Bas
     return expression
 
 
+def parse_argument(formula: Formula, role: str) -> sp.Basic:
+    """Parse one of a call's several formulas, and say which if it cannot be read."""
+    try:
+        return parse(formula)
+    except FormulaError as error:
+        raise FormulaError(f"{role}: {error}") from None
+
+
 def parse_value(formula: Formula, role: str) -> sp.Expr:
     """Parse a formula that must be a quantity, not a condition."""
-    expression = parse(formula)
+    expression = parse_argument(formula, role)
     if not isinstance(expression, sp.Expr):
         raise FormulaError(f"{role} must be a quantity, but {quote(formula)} is a comparison")
     return expression

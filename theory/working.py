@@ -11,6 +11,7 @@ from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
 from theory.errors import CannotDerive
+from theory.formulas import Formula, parse
 
 SHOWN_DIGITS = 12
 
@@ -28,15 +29,16 @@ class _Printer(StrPrinter):
         return self.stringify(sp.ordered(conjunction.args), " and ", PRECEDENCE["And"])
 
 
-def show(expression: sp.Basic, *, latex: bool = False) -> str:
+def show(expression: Formula, *, latex: bool = False) -> str:
     """Return a formula as people type it, or as LaTeX.
 
     Examples
     --------
-    >>> from theory import parse
-    >>> show(parse("n**(-2/5)"))
+    >>> show("n**(-2/5)")
     'n^(-2/5)'
     """
+    if not isinstance(expression, sp.Basic | sp.MatrixBase):
+        expression = parse(expression)
     decimals = {x: sp.Float(x, SHOWN_DIGITS) for x in expression.atoms(sp.Float)}
     expression = expression.xreplace(decimals).replace(lambda x: x.is_Mul, _gather_powers)
     return sp.latex(expression) if latex else _Printer().doprint(expression).replace("**", "^")

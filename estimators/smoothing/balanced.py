@@ -157,6 +157,8 @@ def _first_balance(radii: Floats, omega: Modulus, sigma: float, probes: Floats) 
 
     with np.errstate(all="ignore"):
         gap, bias = narrow(probes)
+        if not len(gap) and not (apply_vectorised(omega, UP_TO_ONE, "omega") >= 0).any():
+            raise ValueError("omega must bound |m(x) - m(x0)|, but is NaN or negative for h ≤ 1")
         if len(gap) == 2:
             start, stop = radii.searchsorted(gap, "right")
             gap, bias = narrow(np.concatenate([gap[:1], radii[start:stop], gap[1:]]))

@@ -20,6 +20,7 @@ from ratecheck.modelling.families import WorstCase
 from ratecheck.modelling.model import Model
 from ratecheck.modelling.targets import Target
 from ratecheck.reports.comparison import RECORD, Comparison
+from ratecheck.reports.files import writable_folder
 from ratecheck.simulation.pairing import PairedRun, size_for
 from ratecheck.simulation.runners import Runner, running
 from ratecheck.simulation.subjects import Subject
@@ -89,6 +90,8 @@ class RiskBaseline:
             raise AssertionError(
                 f"there is no baseline {key!r} in {self.path}; run {RECORD}, and commit the file"
             )
+        if self.update:
+            writable_folder(self.path.parent, "a baseline")
         entries = list(_entries(models))
         current = cache(lambda: list(_models(entries, subject, n, seed, examples)))
         request = {"target": subject.target.text, "n": n, "seed": seed, "examples": examples}

@@ -35,7 +35,10 @@ def gather(models: Any, seed: int, examples: int = EXAMPLES) -> list[Source]:
     if isinstance(models, WorstCase):
         return list(models.by_noise_level())
     if isinstance(models, Iterable) and not isinstance(models, str):
-        sources = [source for entry in models for source in gather(entry or 0, seed, examples)]
+        entries = list(models)
+        if any(entry is None for entry in entries):
+            raise TypeError(f"each entry of models must be a Model, got None in {entries!r:.80}")
+        sources = [source for entry in entries for source in gather(entry, seed, examples)]
         if not sources:
             raise ValueError("models is empty; pass at least one Model, or leave it out")
         return sources

@@ -61,6 +61,9 @@ def read_table(
     groups = [by] if isinstance(by, str) else list(by or ())
     choices = [[n, error or "error"]] * (not (estimate or truth))
     choices += [[n, estimate or "estimate", truth or "truth"]] * (not error)
+    for name in chain(*choices, groups):
+        if not isinstance(name, str):
+            raise TypeError(f"name each column as the header spells it, got {name!r:.80}")
     mark = decimal and one_of("decimal", decimal, [".", ","])
     path = Path(path).expanduser()
     try:

@@ -120,7 +120,7 @@ def _models(arguments: argparse.Namespace) -> Any:
     if len(options.get("nu", ())) == 1:
         options["nu"] = options["nu"][0]
     if arguments.m is not None:
-        return ratecheck.Model(arguments.m, **options)
+        return ratecheck.Model(arguments.m.strip(), **options)
     if not arguments.worst_case:
         return ratecheck.models(**options)
     if unused := sorted(set(options) - {"d", "s", "nu", "sigma"}):

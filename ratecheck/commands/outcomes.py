@@ -55,4 +55,8 @@ def show(verdicts: Sequence[Any], folder: Path | None, *, json: bool, grouped: b
 
 
 def _loss(text: str) -> str | float:
-    return text.lower() if text.isalpha() else number(text)
+    """Leave any other name to the library, whose message lists the losses."""
+    try:
+        return number(text)
+    except ValueError:
+        return text.lower()

@@ -15,7 +15,7 @@ def write_atomically(path: Path, text: str) -> None:
         draft.unlink(missing_ok=True)
 
 
-def writable_folder(name: str) -> Path:
+def writable_folder(name: str | Path, contents: str = "a report") -> Path:
     """Create the folder and try it, so that a bad one is reported before any work is done."""
     folder = Path(name).expanduser().absolute()
     try:
@@ -23,6 +23,6 @@ def writable_folder(name: str) -> Path:
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise OSError(
-            f"cannot write a report in {folder}: {error.strerror}; choose another folder"
+            f"cannot write {contents} in {folder}: {error.strerror}; choose another folder"
         ) from None
     return folder

@@ -129,3 +129,10 @@ def test_lepski_on_tiny_and_degenerate_samples():
     assert lepski([5, 5, 5], [1, 2, 6], 0) == pytest.approx(3)
     assert lepski([0, 0, 1, 2], [1, 3, 50, 0], 0, sigma=1) == pytest.approx(2)
     assert lepski(np.arange(9), np.full(9, 2), [0, 4]).tolist() == [2, 2]
+
+
+@pytest.mark.parametrize("omega", [lambda h: -h, lambda h: h * np.nan], ids=["negative", "nan"])
+def test_a_modulus_without_values_is_refused_rather_than_given_every_row(omega):
+    x = np.linspace(-1, 1, 50)
+    with pytest.raises(ValueError, match="NaN or negative"):
+        balanced_polynomial(x, x, 0, omega=omega, sigma=1)

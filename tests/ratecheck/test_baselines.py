@@ -188,3 +188,10 @@ def test_a_stored_model_is_never_run_as_python(record, compare, path, tmp_path):
     with pytest.raises(ValueError, match="damaged"):
         compare(first, "E[m]", FLAT, n=8, replications=32)
     assert not trace.exists()
+
+
+def test_a_folder_that_cannot_be_written_is_named_before_any_work(tmp_path):
+    (tmp_path / "file").touch()
+    baseline = rc.RiskBaseline(tmp_path / "file" / "risk.json", update=True)
+    with pytest.raises(OSError, match="cannot write a baseline in"):
+        baseline.check(lambda X, y: pytest.fail("it was run"), "E[m]", rc.Model("x"))

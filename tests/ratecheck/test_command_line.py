@@ -86,6 +86,9 @@ def test_json_stays_valid_when_errors_overflow(capsys):
         (["check", "mine.py:leaving", *SMALL], "sys.exit"),
         (["check", "mine.py:mean", "E[q]"], "the targets are"),
         (["check", "mine.py:mean", *SMALL, "--d", "two"], "--d"),
+        (["check", "mine.py:mean", *SMALL, "--loss", "l1"], "'rmse'"),
+        (["check", "mine.py:mean", *SMALL, "--shrap"], "--shrap; see ratecheck check --help"),
+        (["check", "mine.py:mean", *SMALL, "--rate", "-1/2"], "a formula in n"),
         (["check", "mine.py:mean", *SMALL, "--n-jobs", "0"], "n_jobs"),
         (["check", "mine.py:mean", *SMALL, "--checkpoint", "mine.py"], "checkpoint"),
         (["check", "mine.py:leaving", *SMALL, "--report", "mine.py/out"], "cannot write a report"),
@@ -102,6 +105,12 @@ def test_bad_input_is_named_without_a_traceback(words, cause, capsys):
     assert cause in err
     assert "Traceback" not in err
     assert cause in strictly(out)["error"]
+
+
+def test_a_formula_may_begin_with_a_minus_sign(capsys):
+    assert main(["check", "mine.py:mean", "E[m]", "--m", "-x^2", "--max-n", "1024"]) == 0
+    assert "Model('-x^2')" in capsys.readouterr().out
+    assert main(["derive", "--omega", "-h*log(h)", "--nu", "-log(h)", "1"]) == 0
 
 
 def test_a_table_gets_a_verdict_for_each_group_and_the_worst_exit_code(capsys):

@@ -251,3 +251,8 @@ def test_the_decorator_makes_one_test_of_each_property(pytester):
     result = pytester.runpytest("-v")
     result.assert_outcomes(passed=6, failed=1, skipped=1, xfailed=1)
     result.stdout.fnmatch_lines(["*first_half-row_order* FAILED*", "*with the rows reversed*"])
+
+
+def test_an_empty_list_of_estimators_is_refused_rather_than_skipped():
+    with pytest.raises(ValueError, match="nothing would be tested"):
+        rc.parametrize_with_properties([], "E[m]")

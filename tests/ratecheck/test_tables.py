@@ -93,3 +93,8 @@ def test_a_file_gives_the_verdict_of_its_numbers(read):
     assert rc.judge(*read(text), "n^(-1/2)") == rc.judge(n, errors, "n^(-1/2)")
     with_failure = rc.judge(*read(text + "300,NA\n"), "n^(-1/2)")
     assert (with_failure.outcome, with_failure.failures) == ("inconclusive", 1)
+
+
+def test_a_column_is_named_and_not_numbered():
+    with pytest.raises(TypeError, match="as the header spells it, got 1"):
+        rc.read_table("runs.csv", n=1)

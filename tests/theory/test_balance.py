@@ -79,3 +79,20 @@ def test_cases_and_assumptions():
 def test_refusals_give_the_reason(bound, over, error, reason):
     with pytest.raises(error, match=reason):
         balance(bound, over=over)
+
+
+def test_the_optimum_is_a_number_at_each_n():
+    best = balance("C*h^s + 1/sqrt(n*h)", over="h")
+    assert best.optimum_at(10**5, s=2) == pytest.approx(0.1)
+    assert best.optimum_at(1e3, s=1) == pytest.approx(0.1)
+    with pytest.raises(FormulaError, match="such as s=1"):
+        best.optimum_at(1000)
+    with pytest.raises(FormulaError, match="no positive value at s=1, n=-8"):
+        best.optimum_at(-8, s=1)
+
+
+def test_an_unreadable_argument_is_named():
+    with pytest.raises(FormulaError, match=r"^over: "):
+        balance("h + 1/(n*h)", over=None)
+    with pytest.raises(FormulaError, match=r"^the bound: "):
+        balance("h +", over="h")
