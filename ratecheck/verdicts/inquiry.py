@@ -16,7 +16,7 @@ from ratecheck.simulation.locality import NotLocal
 from ratecheck.simulation.regime import obstacle
 from ratecheck.verdicts.findings import Finding, describe
 from ratecheck.verdicts.rungs import Rung, summarise
-from ratecheck.verdicts.trends import GAP, Z_EXCLUDE_GAP, Z_GROWTH, Reading, Standard, Trend
+from ratecheck.verdicts.trends import GAP, Z_EXCLUDE_GAP, Z_GROWTH, Reading, Standard, Trend, drift
 
 # On the top rung, enough for a gross defect; lower rungs get 2 and 4 times as many. A curve's
 # error is already an average, so it needs fewer.
@@ -67,7 +67,12 @@ class Inquiry:
 
     @property
     def agrees(self) -> bool:
-        return self.trend.reading is Reading.FLAT and not self._wants_more_replications()
+        trend = self.trend
+        if trend.reading is not Reading.FLAT or self._wants_more_replications():
+            return False
+        # After a climb, one flat stretch may be the luck of how bins or k are rounded.
+        can_wait = FIRST_HEIGHT < self.height < len(self.experiment.ladder.scales) - 1
+        return trend.is_exact or not can_wait or drift(trend.rungs[-4:]).value < trend.gap / 2
 
     def upcoming(self) -> Iterator[Batch]:
         """Yield the batches of the next step, so that workers can share them."""

@@ -30,6 +30,7 @@ Z_BEND = 2.0  # a bend or a dent this clear withholds a refutation
 Z_GROWTH = 2.5  # growth this clear, of the bias or in the last step, withholds agreement
 TOP_SPAN = 16  # the top of a ladder, as a ratio of sizes: wider is more precise but more dated
 SLOWEST_APPROACH = 0.1  # a sound bias is taken to near its limit as n^-0.1 or faster
+LEAST_RISE = 0.75  # of what the gap gives over five rungs: 1.5-fold, more than rounded bins give
 DENT = 0.1  # share by which the rounding of k or of bins may push a rung off a smooth rise
 HEAVY_TAILS = 2.5  # variation of |error| (0.76 if Gaussian) beyond which its mean is not trusted
 LEAST_REPLICATIONS = 24  # at the top in all; with fewer, standard errors are guesses
@@ -88,9 +89,7 @@ class Trend:
         signs = (1, -1) if self.standard.sharp else (1,)
         for sign in signs:
             if self._departs(sign):
-                if self.is_heavy_tailed:
-                    return Reading.HEAVY_TAILED
-                return self._read_rise() if sign > 0 else self._read_fall()
+                return self._read_departure(sign)
         if self.gap <= 0:
             return Reading.NO_CLAIM
         if all(self._excludes_gap(sign) for sign in signs):
@@ -151,12 +150,22 @@ class Trend:
         )
 
     def _departs(self, sign: int) -> bool:
-        last_step = drift([self._step_below, self.top[-1]])
-        return (
-            any(longer.times(sign).lower(Z_RISE) > 0 for longer in self._longer_drifts)
-            and self.drift.times(sign).lower(Z_STILL_RISING) > self.standard.gap / 2
-            and last_step.times(sign).lower(Z_LAST_STEP) > 0
+        return self.drift.times(sign).lower(Z_STILL_RISING) > self.standard.gap / 2 and any(
+            longer.times(sign).lower(Z_RISE) > 0 for longer in self._longer_drifts
         )
+
+    def _read_departure(self, sign: int) -> Reading:
+        if self.is_heavy_tailed:
+            return Reading.HEAVY_TAILED
+        last_step = drift([self._step_below, self.top[-1]]).times(sign)
+        if last_step.lower(Z_LAST_STEP) <= 0:
+            has_stopped = last_step.upper(Z_BEND) < self.standard.gap / 2
+            return Reading.LEVELLING if has_stopped else Reading.UNCLEAR
+        logs = [sign * math.log(rung.risk.value) for rung in self.rungs]
+        span = min(self.rungs[-1].scale / self.rungs[0].scale, TOP_SPAN**2)
+        if logs[-1] - min(logs) < LEAST_RISE * self.standard.gap * math.log(span):
+            return Reading.LEVELLING
+        return self._read_rise() if sign > 0 else self._read_fall()
 
     def _read_rise(self) -> Reading:
         """A bias that changes sign shows its bend only with its sign, so that is kept."""
