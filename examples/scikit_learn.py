@@ -1,0 +1,29 @@
+"""Hold three of scikit-learn's regressors to the minimax rate for a Lipschitz curve, n^(-1/3).
+
+Each is checked with neighbourhoods that grow as n^(2/3), and at its defaults.
+"""
+
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.neighbors import KNeighborsRegressor
+from sklearn.tree import DecisionTreeRegressor
+
+import ratecheck as rc
+
+
+def tuned_neighbours(k):
+    return KNeighborsRegressor(k)
+
+
+def tuned_tree(k):
+    return DecisionTreeRegressor(min_samples_leaf=k // 4)
+
+
+def tuned_forest(k):
+    return RandomForestRegressor(10, min_samples_leaf=k // 4)
+
+
+if __name__ == "__main__":
+    for regressor in tuned_neighbours, KNeighborsRegressor(), tuned_tree, DecisionTreeRegressor():
+        print(rc.check_rate(regressor, "L2", rc.models(d=1)), end="\n\n")
+    for forest in tuned_forest, RandomForestRegressor(10):
+        print(rc.check_rate(forest, "L2", rc.models(d=1), examples=4, max_n=16384), end="\n\n")
