@@ -58,9 +58,8 @@ def drawing():
             times.append(list(cpu_seconds(rivals).values()))
         ours, theirs = np.transpose(times)
         ratios = ours / theirs
-        print(
-            f"| {options} | {ours.mean() / ROWS * 1e9:.0f} | {ratios.mean():.2f} | {ratios.max():.2f} |"
-        )
+        nanoseconds = ours.mean() / ROWS * 1e9
+        print(f"| {options} | {nanoseconds:.0f} | {ratios.mean():.2f} | {ratios.max():.2f} |")
 
 
 def overhead():

@@ -32,7 +32,7 @@ REAL = Experiment(SETUP, rc.Model("x"))
 
 
 class Synthetic:
-    """Stands in for an experiment whose claim is n^(-1/2), with errors from `draw(rng, n, size)`."""
+    """An experiment whose claim is n^(-1/2), with errors from `draw(rng, n, size)`."""
 
     setup, source, model, rows_drawn = SETUP, REAL.source, REAL.model, 0
 

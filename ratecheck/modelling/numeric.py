@@ -101,8 +101,10 @@ def look_up(table: Array, position: Array) -> Array:
 def _evaluator(node: sp.Basic, arguments: Mapping[str, int]) -> Evaluator:
     if node.is_Symbol:
         return operator.itemgetter(arguments[node.name])
-    if node.is_Rational or node.is_NumberSymbol:
-        constant = np.float64(node.p / node.q if node.is_Rational else node)
+    if node.is_number:
+        is_fraction = node.is_Rational and node.p.bit_length() < 1000  # rounds as Python's own do
+        value = complex(node.p / node.q if is_fraction else node)
+        constant = np.float64(np.nan if value.imag else value.real)
         return lambda _: constant
     if node.func in _FOLDED:
         combine, parts = _FOLDED[node.func], [_evaluator(part, arguments) for part in node.args]

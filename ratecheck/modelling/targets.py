@@ -1,5 +1,6 @@
 """What an estimator aims at, and the rate that it is held to."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -9,7 +10,7 @@ import sympy as sp
 import theory
 from ratecheck.modelling.numeric import Vectorised, expression_in, formula_text, function_of
 
-_HUGE_N = sp.Float(10) ** 100_000  # where the slowest term of a rate is the largest
+_HUGE_N = 1e60  # where the slowest term of a rate is the largest
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Rate:
 
     def at(self, n: float) -> float:
         value = float(self.at_each(float(n)))
-        if not 0 < value < float("inf"):
+        if not 0 < value < math.inf:
             raise ValueError(
                 f"the rate {self.text} must be positive, but is {value:g} at n = {n:g}"
             )
@@ -80,13 +81,15 @@ def _slowest_term(rate: sp.Expr) -> tuple[str, Vectorised]:
         raise ValueError(f"rate must be a formula in n, such as 'n^(-1/2)', got {rate}")
     terms = sp.Add.make_args(sp.expand_mul(rate))
     if len(terms) > 1:
-        rate = max(terms, key=lambda term: abs(term.xreplace({n: _HUGE_N}).evalf()))
+        rate = max(terms, key=lambda term: abs(float(function_of("n", term)(_HUGE_N))))
     coefficient, rest = rate.as_coeff_Mul()
     rate = rest if coefficient > 0 else rate  # a constant factor makes no claim
-    if abs(rate.xreplace({n: _HUGE_N}).evalf()) > abs(rate.xreplace({n: sp.sqrt(_HUGE_N)}).evalf()):
+    function = function_of("n", rate)
+    large, huge = abs(function([_HUGE_N**0.5, _HUGE_N]))
+    if huge > large or huge == math.inf:
         raise ValueError(
             f"rate is the size of the error, but {formula_text(rate)} grows with n; "
             f"did you mean {formula_text(1 / rate)}?"
         )
     base, exponent = rate.as_base_exp()
-    return f"n^({exponent})" if base == n else formula_text(rate), function_of("n", rate)
+    return f"n^({exponent})" if base == n else formula_text(rate), function

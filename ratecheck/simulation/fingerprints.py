@@ -126,7 +126,7 @@ def _object_parts(thing: Any) -> list[Any]:
     try:
         recipe = thing.__reduce_ex__(4)
     except Exception:  # a lock, an open file or a handle
-        return [type(thing), state]
+        return [type(thing), getattr(thing, "__name__", None), state]
     if isinstance(recipe, str):
         return [type(thing), recipe, _installed(getattr(thing, "__module__", None))]
     return [type(thing), *recipe[:3], *(list(items or ()) for items in recipe[3:5])]

@@ -135,6 +135,7 @@ def test_a_verdict_survives_json():
         ([10, 20], ["a", "b"], "1/n", "errors must hold one number"),
         ([10, 20], [1, 2], -0.5, "formula in n, such as"),
         ([10, 20], [1, 2], "n^-s", "s"),
+        ([10, 20], [1, 2], "n^n + 2", "grows with n"),
         ([10, 20], [1, 2], "-1/n", "must be positive"),
     ],
 )

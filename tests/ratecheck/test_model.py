@@ -126,6 +126,7 @@ def test_a_repr_rebuilds_the_model(model):
         ({"m": "x", "sigma": -1}, "sigma must be .* got -1"),
         ({"m": "x", "sigma": float("nan")}, "sigma must be .* got nan"),
         ({"m": "x", "noise": "normal"}, "'gaussian'.*got 'normal'"),
+        ({"m": "1e300*1e300*x"}, "m must be finite"),
         ({"m": "log(x - 0.5)"}, "m must be finite"),
         ({"m": "x", "design": "x - 0.5"}, "finite and positive"),
         ({"m": "x", "design": ["1", "1"]}, "design needs one entry or 1"),
