@@ -150,6 +150,6 @@ def _in_powers_of_n(trend: Trend) -> float:
 def _advice_on_precision(trend: Trend) -> str:
     factor = (5 * trend.drift.error / trend.gap) ** 2
     if factor < 1.5:
-        return f"the drift is {trend.drift.value:+.2f}, too near half the gap to call; {_LARGER_N}"
+        return f"the drift is {trend.drift.value:+.2f}, neither flat nor a clear trend; {_LARGER_N}"
     rounded = float(f"{factor:.1g}")
     return f"about {rounded:g} times the replications, or a wider range of n, would settle it"
