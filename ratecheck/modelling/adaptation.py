@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from ratecheck.modelling.integration import even_points
 from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import Array, Vectorised
 from ratecheck.modelling.shapes import decimal, shifted, terms_of, times, total
@@ -89,7 +90,7 @@ def _onto_a_break(model: Model, derived: Any, way: int | None) -> dict[str, Any]
         smooth = [term for term in terms_of(model.m) if "abs" not in term and "x" in term]
         model = replace(model, m=total(0, smooth) or "x1")
     values = model.typical_values
-    level = _evenest_level(values)
+    level = _evenest_level(model, avoid_saddles=derived.kind == "indicator" and model.d > 1)
     scale = float(decimal(min(1, room / 3 / np.abs(values - level).max()), 2))
     spread = scale * float(values.std())
     z = times(scale, shifted(model.m, -level))
@@ -140,13 +141,28 @@ def _with_margin(model: Model, z: str, spread: float, *, touches: bool) -> str:
     return f"{'-' if touches else f'sign({z})*'}{height}*abs({z})^{power}"
 
 
-def _evenest_level(values: Array) -> float:
-    """Return a central level around which m's density is flattest: far from any peak or trough."""
+def _evenest_level(model: Model, *, avoid_saddles: bool) -> float:
+    """Return a central level around which m's density is flattest: far from any peak or trough.
+
+    At the level of a saddle the density looks flat, yet has a pole that breaks the margin.
+    """
+    values = model.typical_values
     ordered = np.sort(values)
     levels = ordered[(np.linspace(0.3, 0.7, 9) * len(ordered)).astype(int)]
     edges = levels[:, None] + values.std() * np.linspace(-0.75, 0.75, 7)
     counts = np.diff(np.searchsorted(ordered, edges))
-    return float(decimal(levels[np.argmax(counts.min(axis=1) / counts.max(axis=1))], 4))
+    scores = counts.min(axis=1) / counts.max(axis=1)
+    if avoid_saddles:
+        slopes = _steepness(model)
+        scores *= [slopes[np.abs(values - level) < values.std() / 8].min() for level in levels]
+    return float(decimal(levels[np.argmax(scores)], 4))
+
+
+def _steepness(model: Model) -> Array:
+    """Return the length of m's gradient where it takes its typical values."""
+    X, step = model.law.place(even_points(len(model.typical_values), model.d)), 1e-6
+    rises = [model.regression(X + step * axis) - model.typical_values for axis in np.eye(model.d)]
+    return np.linalg.norm(rises, axis=0) / step
 
 
 def _bending_length(g: Vectorised, level: float, half_range: float) -> float:

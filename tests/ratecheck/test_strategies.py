@@ -70,6 +70,12 @@ def test_m_meets_a_threshold_with_a_margin(model, threshold):
     assert all(np.mean(distance < width) < 4 * width for width in (0.02, 0.05, 0.2))
 
 
+def test_a_threshold_is_kept_off_the_level_of_a_saddle():
+    saddle = rc.Model("(x1 - 0.5)*(x2 - 0.5)", d=2, s=2, adaptable=True)
+    fitted, m = values_of(saddle, "P(m > 0)")
+    assert abs(fitted.regression([0.5, 0.5])[0]) > m.std() / 8
+
+
 @few
 @given(rc.models(s=0.5, margin=2))
 def test_a_larger_margin_thins_the_mass_near_the_threshold(model):
