@@ -31,7 +31,7 @@ def waits(X, y, seconds=0.06):
     return rice(X, y)
 
 
-def computes(X, y, seconds=0.06):
+def computes(X, y, seconds=0.025):
     end = time.thread_time() + cost(y, seconds)
     while time.thread_time() < end:
         pass
