@@ -9,6 +9,7 @@ from sklearn.dummy import DummyRegressor
 from sklearn.neighbors import KNeighborsRegressor
 
 import ratecheck as rc
+from estimators import neighbour_regression
 from tests.claims.evidence import assert_refuted
 
 
@@ -32,7 +33,12 @@ def test_windows_of_n_to_the_two_thirds_rows_attain_the_rate(estimator):
 
 @pytest.mark.parametrize("exponent", [0.85, 1 / 3], ids=["too many", "too few"])
 def test_another_number_of_neighbours_is_refuted(exponent):
-    assert_refuted(neighbours(exponent), "L2", rc.worst_case(), max_n=4096)
+    """This takes large n, where a wide window is cheap for our estimator but not scikit-learn's."""
+
+    def mistuned(X, y, x0, n):
+        return neighbour_regression(X, y, x0, round(n**exponent))
+
+    assert_refuted(mistuned, "L2", rc.worst_case())
 
 
 def test_the_constant_fit_is_refuted():

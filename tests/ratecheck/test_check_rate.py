@@ -30,12 +30,13 @@ def test_a_pass_states_its_range_and_what_it_would_have_seen():
     assert "would have seen an exponent off by" in verdict.explain()
 
 
-def test_a_refutation_is_shrunk_and_its_replay_line_repeats_the_numbers():
+def test_a_refutation_is_shrunk_and_its_replay_line_repeats_the_numbers(monkeypatch):
     with pytest.raises(AssertionError, match="REFUTED  own_neighbour") as failure:
         rc.assert_rate(own_neighbour, "E[m^2]", rc.models(d=2), max_n=4096)
     message = str(failure.value)
     for part in ("theory -0.50", "the bias is at fault", "confirmed on fresh seeds", "Model('x1'"):
         assert part in message
+    monkeypatch.setattr("ratecheck.journal.seed_offset", 0)  # the line already holds --rate-seed
     replayed = eval(message.partition("replay: ")[2])
     assert replayed.outcome == "refuted"
     assert replayed.explain().splitlines()[:8] == message.splitlines()[:8]
