@@ -63,7 +63,7 @@ def local_polynomial(
     ridge
         Follow Gaïffas' Definition 4: with N rows in the window, add √N to the diagonal of the
         normal equations if their smallest eigenvalue is at most √N, and return 0 if N = 0.
-        This shrinks towards 0, so the estimate no longer moves in step with a shift of y.
+        This shrinks towards 0, so the estimate does not move in step with a shift of y.
 
     Examples
     --------

@@ -74,9 +74,6 @@ class Experiment:
         """Return how many rows a replication at this rung is given."""
         return self._rung(height).template.rows
 
-    def model_at(self, height: int) -> Model:
-        return self._rung(height).template.model
-
     def missing(self, height: int, replications: int) -> list[Batch]:
         """Return the batches that a rung lacks to have this many replications."""
         rung = self._rung(height)

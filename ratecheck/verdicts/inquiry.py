@@ -28,11 +28,10 @@ Z_AFTER_CLIMBING = 4.0  # to exclude the gap on a later try, lest a defect pass 
 # The drift that a sound bias can keep up without a visible bend. It is larger while the bandwidth
 # is a good share of the domain, since boundary and curvature terms then rival the leading one.
 WIDE_BANDWIDTH, DOUBTFUL_DRIFT = 0.04, {"narrow": 0.05, "wide": 0.15}
-# The most to spend on one rung at a gap of 0.1. A finer gap gets more, by its inverse square.
+# The most to spend on one rung at the default gap. A finer gap gets more, by its inverse square.
 MOST_ROWS, MOST_REPLICATIONS = 2**27, 2**12
-SPOT_GROWTH = (
-    2.2  # of risk / theory, that a spot check must exclude; a cap of 10,000 rows gives 2.6
-)
+# The growth of risk / theory that a spot check must exclude. A cap of 10,000 rows gives 2.6.
+SPOT_GROWTH = 2.2
 AMPLE_REPLICATIONS = 64  # to show a small bias or a rare error, however the errors vary
 
 _DEPARTURES = (Reading.TOO_SLOW, Reading.TOO_FAST)
@@ -218,7 +217,7 @@ class Inquiry:
         return trend.reading is Reading.UNCLEAR and trend.drift.error > precision
 
     def _can_afford_more(self) -> bool:
-        allowance = max(1, (0.1 / self.standard.gap) ** 2)
+        allowance = max(1, (GAP / self.standard.gap) ** 2)
         most = min(MOST_ROWS / self.experiment.rows(self.height), MOST_REPLICATIONS)
         return 2 * self._replications <= most * allowance
 
