@@ -14,7 +14,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import ratecheck as rc
-from benchmarks.zoo import ZOO
+from benchmarks.zoo import HALVES
 from ratecheck.checks.sources import adapted, gather
 from ratecheck.modelling.targets import Target
 from ratecheck.simulation.errors import magnitudes
@@ -63,7 +63,7 @@ def usual_verdicts(entry, seed, _):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--half", choices=["tuning", "held out"], default="tuning")
+    parser.add_argument("--half", choices=HALVES, default="tuning")
     parser.add_argument("--sound-seeds", type=int, default=1)
     parser.add_argument("--broken-seeds", type=int, default=1)
     parser.add_argument("--thorough-seeds", type=int, default=1)
@@ -77,8 +77,8 @@ def main():
     verdicts = usual_verdicts if arguments.usual else our_verdicts
 
     counts, seconds = defaultdict(Counter), defaultdict(list)
-    for entry in ZOO:
-        if entry.half != arguments.half or arguments.only not in entry.name:
+    for entry in HALVES[arguments.half]:
+        if arguments.only not in entry.name:
             continue
         own, times = Counter(), []
         for offset in range(seeds.get(entry.kind, arguments.broken_seeds)):

@@ -3,9 +3,9 @@
 The procedure is tuned on one half, and its error rates are reported on the other.
 """
 
-from benchmarks.zoo import curves, moments, plugins, points
+from benchmarks.zoo import held_out, tuning
 from benchmarks.zoo.entries import Entry
 
-ZOO = [*moments.ENTRIES, *plugins.ENTRIES, *points.ENTRIES, *curves.ENTRIES]
+HALVES = {"tuning": tuning.ENTRIES, "held out": held_out.ENTRIES}
 
-__all__ = ["ZOO", "Entry"]
+__all__ = ["HALVES", "Entry"]

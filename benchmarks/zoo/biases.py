@@ -7,10 +7,11 @@ latter's mean absolute error. For a curve, both are in the target's norm.
 
 import re
 import sys
+from itertools import chain
 
 import numpy as np
 
-from benchmarks.zoo import ZOO, Entry
+from benchmarks.zoo import HALVES, Entry
 from ratecheck.checks.sources import adapted, gather
 from ratecheck.modelling.model import Model
 from ratecheck.modelling.targets import Target
@@ -44,7 +45,7 @@ def relative_bias(entry: Entry, model: Model, seed: int) -> float:
 
 def main() -> None:
     print(f"{'bias / sound error':58}{'median':>8}{'upper quartile':>16}")
-    for entry in ZOO:
+    for entry in chain(*HALVES.values()):
         if entry.kind == "biased" and re.search("|".join(sys.argv[1:]), entry.name):
             target = Target.read(entry.target)
             models = [adapted(model, target) for model in gather(entry.models, 1000, MODELS)]

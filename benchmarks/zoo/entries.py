@@ -5,9 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Kind = Literal["sound", "slow", "biased", "slightly slow"]
-Half = Literal["tuning", "held out"]
-TUNING: Half = "tuning"
-HELD_OUT: Half = "held out"
 
 
 @dataclass(frozen=True)
@@ -29,7 +26,6 @@ class Entry:
     claimed: float
     why: str
     kind: Kind
-    half: Half
     sound_version: Any = None  # of a biased estimator
 
 
@@ -43,25 +39,24 @@ class Claim:
     claimed: float
     options: dict[str, Any] = field(default_factory=dict)
 
-    def sound(self, half: Half, name: str, estimator: Any, exponent: float, why: str) -> Entry:
+    def sound(self, name: str, estimator: Any, exponent: float, why: str) -> Entry:
         if exponent > self.claimed + 1e-9:
             raise ValueError(f"{name} is not sound: {exponent:g} is above {self.claimed:g}")
-        return self._entry("sound", half, name, estimator, exponent, why)
+        return self._entry("sound", name, estimator, exponent, why)
 
-    def slow(self, half: Half, name: str, estimator: Any, exponent: float, why: str) -> Entry:
+    def slow(self, name: str, estimator: Any, exponent: float, why: str) -> Entry:
         gap = round(exponent - self.claimed, 9)
         if gap < 0.1 and not math.isclose(gap, 0.05):
             raise ValueError(f"{name} must be short by 0.05, or by 0.1 or more; got {gap:g}")
         kind: Kind = "slow" if gap >= 0.1 else "slightly slow"
-        return self._entry(kind, half, name, estimator, exponent, why)
+        return self._entry(kind, name, estimator, exponent, why)
 
-    def biased(self, half: Half, name: str, estimator: Any, sound: Any, why: str) -> Entry:
-        return self._entry("biased", half, name, estimator, 0.0, why, sound)
+    def biased(self, name: str, estimator: Any, sound: Any, why: str) -> Entry:
+        return self._entry("biased", name, estimator, 0.0, why, sound)
 
     def _entry(
         self,
         kind: Kind,
-        half: Half,
         name: str,
         estimator: Any,
         exponent: float,
@@ -69,6 +64,4 @@ class Claim:
         sound: Any = None,
     ) -> Entry:
         check = estimator, self.target, self.models, self.options
-        return Entry(
-            f"{self.label}: {name}", *check, exponent, self.claimed, why, kind, half, sound
-        )
+        return Entry(f"{self.label}: {name}", *check, exponent, self.claimed, why, kind, sound)

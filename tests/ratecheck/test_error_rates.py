@@ -5,7 +5,7 @@ import pytest
 
 import ratecheck as rc
 from benchmarks import synthetic_errors
-from benchmarks.zoo import ZOO
+from benchmarks.zoo import HALVES
 
 QUICK = [
     "E[m], d=1: a bias that swings",
@@ -18,7 +18,7 @@ QUICK = [
 
 @pytest.mark.parametrize("name", QUICK)
 def test_the_zoo_is_judged_rightly(name):
-    (entry,) = [entry for entry in ZOO if entry.name == name]
+    (entry,) = [entry for entry in HALVES["tuning"] if entry.name == name]
     verdict = rc.check_rate(entry.estimator, entry.target, entry.models, shrink=False)
     assert verdict.outcome == ("agrees" if entry.kind == "sound" else "refuted"), verdict
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.zoo.entries import HELD_OUT, TUNING, Claim
+from benchmarks.zoo.entries import Claim
 from benchmarks.zoo.parts import (
     Array,
     distorted,
@@ -14,7 +14,7 @@ from benchmarks.zoo.parts import (
     regressogram,
     rounded,
 )
-from benchmarks.zoo.points import local_linear, window_mean
+from benchmarks.zoo.tuning.points import local_linear, window_mean
 from ratecheck import models, worst_case
 
 
@@ -39,46 +39,46 @@ WORST_SUP = _claim("sup", worst_case)
 
 # fmt: off
 ENTRIES = [
-    L2[1].sound(TUNING, "nearest neighbours", knn, -1 / 3,
+    L2[1].sound("nearest neighbours", knn, -1 / 3,
         "The spread is k^(-1/2), and the bias at most k/n."),
-    L2[2].sound(HELD_OUT, "regressogram on half the rows",
+    L2[2].sound("regressogram on half the rows",
         on_first_rows(regressogram(1 / 4), factor=0.5), -1 / 4,
         "Bias and spread are both of the order of a cell's width; half the rows cost a constant."),
-    L2[4].sound(TUNING, "regressogram", regressogram(1 / 6), -1 / 6,
+    L2[4].sound("regressogram", regressogram(1 / 6), -1 / 6,
         "Bias and spread are both of the order of a cell's width."),
-    SMOOTH_L2.sound(HELD_OUT, "local linear", local_linear, -2 / 5,
+    SMOOTH_L2.sound("local linear", local_linear, -2 / 5,
         "The bias is h² up to the edges, and the spread (nh)^(-1/2)."),
-    WORST_L2[1].sound(HELD_OUT, "nearest neighbours", knn, -1 / 3,
+    WORST_L2[1].sound("nearest neighbours", knn, -1 / 3,
         "The spread is k^(-1/2), and the bias at most k/n on any Lipschitz function."),
-    WORST_L2[2].sound(TUNING, "regressogram", regressogram(1 / 4), -1 / 4,
+    WORST_L2[2].sound("regressogram", regressogram(1 / 4), -1 / 4,
         "Bias and spread are both within a cell's width on any Lipschitz function."),
-    SUP.sound(HELD_OUT, "nearest neighbours", knn, -1 / 3,
+    SUP.sound("nearest neighbours", knn, -1 / 3,
         "The largest noise is (log n / k)^(1/2), which theory's k balances with the bias."),
-    WORST_SUP.sound(TUNING, "window mean", window_mean, -1 / 3,
+    WORST_SUP.sound("window mean", window_mean, -1 / 3,
         "The largest noise is (log n / nh)^(1/2), which theory's h balances with the bias."),
-    L2[1].slow(HELD_OUT, "k = 30", knn_with(0, 30), 0,
+    L2[1].slow("k = 30", knn_with(0, 30), 0,
         "The spread stays at σ/√30."),
-    L2[1].slow(TUNING, "n^0.22 bins", regressogram(0.22), -0.22,
+    L2[1].slow("n^0.22 bins", regressogram(0.22), -0.22,
         "Wherever m has a slope, the bias is of the order of a bin's width."),
-    L2[3].slow(HELD_OUT, "n^0.28 bins a side", regressogram(0.28, 0.5), -0.08,
+    L2[3].slow("n^0.28 bins a side", regressogram(0.28, 0.5), -0.08,
         "A cell holds n^0.16 rows, and the spread is one over their root."),
-    WORST_L2[1].slow(HELD_OUT, "k = n^0.8", knn_with(0.8, 0.5), -0.2,
+    WORST_L2[1].slow("k = n^0.8", knn_with(0.8, 0.5), -0.2,
         "That k suits two derivatives; on a sawtooth as wide as the window the bias is k/n."),
-    WORST_L2[2].slow(TUNING, "n^0.4 bins a side", regressogram(0.4, 0.5), -0.1,
+    WORST_L2[2].slow("n^0.4 bins a side", regressogram(0.4, 0.5), -0.1,
         "A cell holds n^0.2 rows, and the spread is one over their root."),
-    SMOOTH_SUP.slow(TUNING, "degree 0", window_mean, -1 / 5,
+    SMOOTH_SUP.slow("degree 0", window_mean, -1 / 5,
         "At the edges of the design, the slope biases a mean by h."),
-    WORST_SUP.slow(HELD_OUT, "n^0.2 bins", regressogram(0.2), -0.2,
+    WORST_SUP.slow("n^0.2 bins", regressogram(0.2), -0.2,
         "At the edge of a bin, the bias is half its width."),
-    L2[1].slow(TUNING, "n^0.283 bins", regressogram(1 / 3 - 0.05), -1 / 3 + 0.05,
+    L2[1].slow("n^0.283 bins", regressogram(1 / 3 - 0.05), -1 / 3 + 0.05,
         "Wherever m has a slope, the bias is of the order of a bin's width."),
-    L2[1].biased(HELD_OUT, "plus a constant", distorted(knn, plus=0.04), knn,
+    L2[1].biased("plus a constant", distorted(knn, plus=0.04), knn,
         "The constant stays."),
-    L2[1].biased(TUNING, "rounded to whole numbers", rounded(knn, 0), knn,
+    L2[1].biased("rounded to whole numbers", rounded(knn, 0), knn,
         "It tends to the rounded curve, which is off by about 0.29."),
-    L2[2].biased(HELD_OUT, "a coordinate ignored", first_coordinate_only, regressogram(1 / 4),
+    L2[2].biased("a coordinate ignored", first_coordinate_only, regressogram(1 / 4),
         "It tends to the mean of m given the first coordinate."),
-    SUP.biased(TUNING, "flat at the edges", flat_at_the_edges, knn,
+    SUP.biased("flat at the edges", flat_at_the_edges, knn,
         "It misses all that m does within 0.15 of an edge."),
 ]
 # fmt: on

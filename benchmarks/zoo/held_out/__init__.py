@@ -1,0 +1,3 @@
+"""The half on which error rates are reported."""
+
+ENTRIES = []

@@ -1,0 +1,5 @@
+"""The half on which the procedure is tuned."""
+
+from benchmarks.zoo.tuning import curves, moments, plugins, points
+
+ENTRIES = [*moments.ENTRIES, *plugins.ENTRIES, *points.ENTRIES, *curves.ENTRIES]
