@@ -1,19 +1,17 @@
 """What should happen: rates of convergence, derived with sympy and mpmath."""
 
-from theory.balancing import balance
-from theory.crossings import Balance
+from theory.balancing.bounds import balance
+from theory.balancing.optimum import Balance
 from theory.errors import CannotDerive, FormulaError
-from theory.formulas import as_number, parse
-from theory.functionals import FunctionalRate, functional_rate
-from theory.improved import (
-    ImprovedRate,
-    improved_rate,
-    limiting_variance,
-    shared_neighbour_count,
-)
-from theory.neighbours import in_degree_bound, mutual_neighbour_share
+from theory.formulas.parsing import as_number, parse
+from theory.formulas.printing import show
+from theory.formulas.symbols import symbol
+from theory.functionals.improved import ImprovedRate, improved_rate
+from theory.functionals.rates import FunctionalRate, functional_rate
+from theory.functionals.variances import limiting_variance
+from theory.neighbours import in_degree_bound, mutual_neighbour_share, shared_neighbour_count
 from theory.numerics.logarithms import log_density
-from theory.pointwise import PointwiseRate, pointwise_rate
+from theory.pointwise.rates import PointwiseRate, pointwise_rate
 from theory.risk import (
     exact_mse_constant,
     limit_matrix,
@@ -22,9 +20,8 @@ from theory.risk import (
     smallest_eigenvalue,
     upper_risk_constant,
 )
-from theory.symbols import symbol
 from theory.targets import CurveRate, Target, read_target, target_rate
-from theory.working import Derivation, show
+from theory.working import Derivation
 
 __all__ = [
     "Balance",

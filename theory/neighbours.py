@@ -4,12 +4,17 @@ Two points that both choose z as their nearest neighbour are at least 60 degrees
 seen from z. So the in-degree of z is at most the kissing number of the space.
 """
 
+import functools
 import itertools
 import math
-import numbers
+from collections.abc import Callable
 from fractions import Fraction
 
+import mpmath as mp
 import sympy as sp
+
+from theory.errors import CannotDerive
+from theory.formulas.arguments import whole_number
 
 # Upper bounds for d = 1 to 24, from Henry Cohn's table of kissing numbers.
 # They are exact for d = 1, 2, 3, 4, 8 and 24.
@@ -19,6 +24,7 @@ _KISSING_BOUNDS = (
 )
 # Past this dimension the exact arithmetic is slow, and either bound exceeds any sample size.
 _LAST_LEVENSHTEIN_DIMENSION = 4096
+MOST_DIMENSIONS = 50  # Beyond this the angles concentrate too sharply for the quadrature.
 
 
 def in_degree_bound(d: int, k: int = 1) -> int:
@@ -73,8 +79,48 @@ def mutual_neighbour_share(d: int) -> sp.Expr:
     return 1 / sp.expand(2 - cap / half)
 
 
-def whole_number(name: str, value: int, least: int = 1) -> int:
-    """Return `value` as an int, or raise an error that names it."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or value < least:
-        raise ValueError(f"{name} must be a whole number, at least {least}, got {value!r}")
-    return int(value)
+@functools.cache
+def shared_neighbour_count(d: int) -> sp.Float:
+    """Return o_d, the limiting mean number of other points with the same nearest neighbour as one.
+
+    It is E[D(D - 1)] for the in-degree D. Two points, at distances 1 and t ≤ 1 from z, both
+    choose z if they are more than 1 apart and their balls through z are empty. Over all scales
+    of a Poisson process that has weight 1/U², where U is the volume of the union of the balls.
+
+    Examples
+    --------
+    >>> [round(shared_neighbour_count(d), 3) for d in (1, 2, 3)]
+    [0.500, 0.633, 0.709]
+    """
+    if whole_number("d", d) > MOST_DIMENSIONS:
+        raise CannotDerive(f"o_d is computed up to d = {MOST_DIMENSIONS}, got d = {d}")
+
+    def weight(t: float, angle: float) -> float:
+        apart = math.sqrt(1 + t * t - 2 * t * math.cos(angle))
+        cosines = (1 - t * math.cos(angle)) / apart, (t - math.cos(angle)) / apart
+        caps = [_sine_share(d, math.acos(min(cosine, 1))) for cosine in cosines]
+        return (1 - caps[0] + t**d * (1 - caps[1])) ** -2
+
+    def over_angles(t: float) -> float:
+        if d == 1:
+            return weight(t, math.pi) / 2
+        total = _integral(
+            lambda angle: math.sin(angle) ** (d - 2) * weight(t, angle), math.acos(t / 2), math.pi
+        )
+        return total / sphere
+
+    sphere = mp.fp.beta((d - 1) / 2, 0.5) if d > 1 else 2
+    return sp.Float(2 * _integral(lambda t: d * t ** (d - 1) * over_angles(t), 0, 1), 8)
+
+
+def _sine_share(power: int, angle: float) -> float:
+    """Return the share of ∫sin^power over (0, π) that lies below the angle: a cap of a ball."""
+    part, whole = (1 - math.cos(angle), 2.0) if power % 2 else (angle, math.pi)
+    for j in range(2 + power % 2, power + 1, 2):
+        part = ((j - 1) * part - math.sin(angle) ** (j - 1) * math.cos(angle)) / j
+        whole *= (j - 1) / j
+    return part / whole
+
+
+def _integral(function: Callable[[float], float], start: float, stop: float) -> float:
+    return float(mp.fp.quad(function, [start, stop], maxdegree=5))

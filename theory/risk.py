@@ -8,10 +8,10 @@ import sympy as sp
 from mpmath import mp
 
 from theory.errors import CannotDerive, FormulaError
-from theory.formulas import Formula, as_number, parse, parse_value
-from theory.neighbours import whole_number
-from theory.symbols import symbol
-from theory.working import show
+from theory.formulas.arguments import above, whole_number
+from theory.formulas.parsing import Formula, as_number, parse
+from theory.formulas.printing import show
+from theory.formulas.symbols import symbol
 
 DIGITS = 30
 MAX_DEGREE = 20
@@ -46,7 +46,7 @@ def limit_matrix(
     [1/2,   0],
     [  0, 1/6]])
     """
-    index, K = _above(beta, "beta", -1), _kernel(kernel)
+    index, K = above(beta, "beta", -1), _kernel(kernel)
     if whole_number("degree", degree, 0) > MAX_DEGREE or sides not in (1, 2):
         raise FormulaError(
             f"degree is at most {MAX_DEGREE} and sides is 1 or 2, got {degree} and {sides}"
@@ -83,7 +83,7 @@ def noise_moment(p: Formula) -> sp.Expr:
     >>> noise_moment(1)
     sqrt(2)/sqrt(pi) + 1
     """
-    order = parse(_above(p, "p", 0), variables=[])
+    order = parse(above(p, "p", 0), variables=[])
     if order > MAX_MOMENT:
         raise FormulaError(f"p is at most {MAX_MOMENT}, got {p}")
     if order.is_Integer:
@@ -103,13 +103,13 @@ def upper_risk_constant(
     It holds where the approximating polynomial passes through f(x0). It can be very loose.
     """
     eigenvalue = smallest_eigenvalue(beta, degree, kernel, sides=sides)
-    spread = noise_moment(p) ** (1 / _above(p, "p", 0))
+    spread = noise_moment(p) ** (1 / above(p, "p", 0))
     return spread * sp.sqrt(degree + 1) * _peak(_kernel(kernel)) / eigenvalue
 
 
 def lower_risk_constant(p: Formula) -> sp.Expr:
     """Return Φ(-1)^(1/p), below which no estimator's largest risk falls, at any n."""
-    return (sp.erfc(1 / sp.sqrt(2)) / 2) ** (1 / _above(p, "p", 0))
+    return (sp.erfc(1 / sp.sqrt(2)) / 2) ** (1 / above(p, "p", 0))
 
 
 def exact_mse_constant(s: Formula, beta: Formula) -> sp.Expr:
@@ -120,15 +120,8 @@ def exact_mse_constant(s: Formula, beta: Formula) -> sp.Expr:
     >>> exact_mse_constant(s=1, beta=0)
     5/4
     """
-    mass = _above(beta, "beta", -1) + 1
-    return 1 + (mass / (mass + _above(s, "s", 0))) ** 2
-
-
-def _above(formula: Formula, name: str, limit: int) -> sp.Expr:
-    value = parse_value(formula, name)
-    if (value - limit).is_positive is False:
-        raise FormulaError(f"{name} must be above {limit}, got {formula}")
-    return value
+    mass = above(beta, "beta", -1) + 1
+    return 1 + (mass / (mass + above(s, "s", 0))) ** 2
 
 
 def _kernel(kernel: Formula) -> sp.Expr:

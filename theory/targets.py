@@ -9,12 +9,13 @@ import sympy as sp
 
 from theory.algebra.expansion import N_GROWS, leading_term
 from theory.algebra.facts import Facts
-from theory.balancing import minimise
+from theory.balancing.bounds import minimise
 from theory.errors import FormulaError
-from theory.formulas import MAX_LENGTH, Formula, as_number, parse
-from theory.functionals import FunctionalRate, functional_rate, read_parameters, stand_ins
-from theory.notation import plain_text
-from theory.symbols import h, m, n
+from theory.formulas.arguments import read_parameters
+from theory.formulas.notation import plain_text
+from theory.formulas.parsing import MAX_LENGTH, Formula, as_number, parse
+from theory.formulas.symbols import h, m, n
+from theory.functionals.rates import FunctionalRate, functional_rate, stand_ins
 from theory.working import Derivation, Step
 
 _CHOICES = "the targets are E[g(m)] such as E[m^2], P(m > t), sigma^2, m(x0), L2 and sup"

@@ -1,107 +1,19 @@
 """Derive once for each sign that the assumptions leave open, and gather the answers."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import sympy as sp
 
+from theory.algebra.assumptions import comparison
 from theory.algebra.facts import SIGNS, Effort, Facts, Split, TooHard
 from theory.algebra.polynomials import normal
-from theory.errors import CannotDerive, FormulaError
-from theory.formulas import Formula, parse
+from theory.errors import CannotDerive
 
 Answer = TypeVar("Answer")
-Assumptions = Formula | Iterable[Formula] | None
 
 COST_OF_A_CASE = 400
-
-_SEPARATOR = re.compile(r"[,;](?![^()]*\))")
-
-
-def read_assumptions(assume: Assumptions, variables: Iterable[sp.Symbol]) -> list[sp.Rel]:
-    """Return the comparisons in a formula, a list of them, or text with commas between them."""
-    if assume is None:
-        return []
-    if isinstance(assume, str):
-        formulas = [part for part in _SEPARATOR.split(assume) if part.strip()]
-    elif isinstance(assume, list | tuple | set):
-        return [x for part in assume for x in read_assumptions(part, variables)]
-    else:
-        formulas = [assume]
-    relations = []
-    for formula in formulas:
-        for relation in sp.ordered(sp.And.make_args(_condition(formula))):
-            if relation is sp.false:
-                raise FormulaError(
-                    f"the assumption {formula} cannot hold; n, h, k, d, s, r and sigma are positive"
-                )
-            if relation is not sp.true:
-                if not relation.is_Relational or relation.has(*variables):
-                    raise FormulaError(
-                        f"cannot assume {relation}: compare parameters alone, and join with `and`"
-                    )
-                relations.append(relation)
-    return relations
-
-
-def declared_signs(*formulas: Formula) -> list[sp.Rel]:
-    """Return what users' own sympy symbols declare, which `parse` replaces by plain ones."""
-    relations = set()
-    for formula in formulas:
-        for own in getattr(formula, "free_symbols", ()):
-            for relation in (sp.Gt, sp.Lt, sp.Ge, sp.Le):
-                if relation(own, 0) is sp.true:
-                    relations.add(relation(parse(own), 0))
-                    break
-    return list(sp.ordered(relations - {sp.true}))
-
-
-def _condition(formula: Formula) -> sp.Basic:
-    condition = parse(formula)
-    if isinstance(condition, sp.Expr):
-        raise FormulaError(f"an assumption is a comparison such as beta > -1, got {formula}")
-    return condition
-
-
-def facts_from(relations: Iterable[sp.Rel], positive: Iterable[sp.Expr]) -> tuple[Facts, list]:
-    """Return the facts that follow, and all the comparisons that they rest on.
-
-    Each constant in `positive` multiplies something that cannot be negative, such as a
-    density. Its factors are taken to be positive rather than split into cases.
-    """
-    facts, relations = Facts(), list(relations)
-    for relation in relations:
-        facts = facts.given(relation.lhs - relation.rhs, SIGNS[relation.rel_op])
-    if not facts.are_consistent():
-        raise FormulaError(f"the assumptions {', '.join(map(str, relations))} cannot all hold")
-    for constant in positive:
-        factors = sp.Mul.make_args(facts.apply(constant))
-        if any(factor.is_negative for factor in factors):
-            continue
-        for base, exponent in (factor.as_base_exp() for factor in factors):
-            if not exponent.is_even and facts.known_sign(base) is None:
-                with_it = facts.given(base, {1})
-                if with_it.are_consistent():
-                    facts = with_it
-                    relations.append(comparison(base, {1}))
-    return facts, relations
-
-
-def comparison(expression: sp.Expr, signs: set[int]) -> sp.Basic:
-    """Return `expression` having one of `signs` as people write it: s < 2, not 2 - s > 0."""
-    if len(signs) == 3:
-        return sp.true
-    operator = next(op for op, allowed in SIGNS.items() if allowed == signs)
-    constant, rest = expression.as_coeff_Add()
-    terms = sp.Add.make_args(rest)
-    right = [-term for term in terms if term.could_extract_minus_sign()]
-    if len(right) == len(terms):
-        return comparison(-expression, {-sign for sign in signs})
-    left = rest + sp.Add(*right)
-    scale = left.as_coeff_Mul()[0]
-    return sp.Rel(left / scale, (sp.Add(*right) - constant) / scale, operator)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import sympy as sp
 
 from theory.algebra.facts import Facts
 from theory.algebra.polynomials import normal
-from theory.powers import DECIMAL_DIGITS, power
+from theory.formulas.powers import DECIMAL_DIGITS, power
 
 # A number to a higher power than this is kept as a decimal.
 HIGHEST_EXACT_POWER = 64

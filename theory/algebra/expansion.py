@@ -8,7 +8,7 @@ from theory.algebra.facts import SIGNS, Facts
 from theory.algebra.monomials import ONE, Term, X, growth
 from theory.algebra.series import Algebra, Imprecise, Series, refine
 from theory.errors import CannotDerive
-from theory.symbols import h, n
+from theory.formulas.symbols import h, n
 
 N_GROWS = {n: Series.of(1, X)}
 H_VANISHES = {h: Series.of(1, X**-1)}

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 
-from theory.algebra.polynomials import Inequality, conflict, fraction, normal, variables
+from theory.algebra.inequalities import Inequality, conflict
+from theory.algebra.polynomials import fraction, normal, variables
 from theory.errors import CannotDerive
 
 # A derivation gives up after this many steps, each about one comparison of two monomials.

@@ -18,7 +18,8 @@ from theory.algebra.facts import Facts
 from theory.algebra.monomials import Term, growth
 from theory.algebra.series import ORDERS, Algebra, Imprecise, Series
 from theory.errors import CannotDerive
-from theory.formulas import Formula, as_number, parse
+from theory.formulas.parsing import Formula, as_number, parse
+from theory.formulas.symbols import h
 from theory.numerics.arithmetic import (
     FLOAT_BITS,
     PRECISIONS,
@@ -28,7 +29,6 @@ from theory.numerics.arithmetic import (
     Number,
     Unreliable,
 )
-from theory.symbols import h
 
 WORKING_BITS = PRECISIONS[1]
 # The correct bits of a logarithm, relative to its size or to 1 if that is larger.

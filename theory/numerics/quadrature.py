@@ -12,9 +12,9 @@ import sympy as sp
 from mpmath import mp
 
 from theory.errors import CannotDerive
+from theory.formulas.symbols import h
 from theory.numerics.arithmetic import Number
 from theory.numerics.logarithms import FULL_ACCURACY, WORKING_BITS, log_formula
-from theory.symbols import h
 
 # Two nested rules must agree to this share of the integral. The finer is then far closer.
 TOLERANCE = 1e-16

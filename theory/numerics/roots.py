@@ -14,10 +14,10 @@ import sympy as sp
 from mpmath import mp
 
 from theory.errors import CannotDerive
+from theory.formulas.symbols import h
 from theory.numerics.arithmetic import Number
 from theory.numerics.logarithms import FLOAT_ACCURACY, WORKING_BITS, log_formula
 from theory.numerics.quadrature import Quadrature
-from theory.symbols import h
 
 # Values of L = log(1/h), from 2^44 down to -64. It holds 0 and 1, where logarithms change sign.
 GRID = (

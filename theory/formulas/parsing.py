@@ -11,11 +11,9 @@ from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
 from theory.errors import FormulaError
-from theory.notation import python_syntax
-from theory.symbols import symbol
-from theory.syntax import MAX_NESTING, Builder, as_number, exact_number, quote
-
-__all__ = ["MAX_LENGTH", "Formula", "as_number", "parse", "parse_argument", "parse_value"]
+from theory.formulas.notation import python_syntax
+from theory.formulas.symbols import symbol
+from theory.formulas.syntax import MAX_NESTING, Builder, exact_number, indicator, quote
 
 MAX_LENGTH = 4000
 
@@ -54,20 +52,15 @@ def parse(formula: Formula, *, variables: Iterable[str] | None = None) -> sp.Bas
     return expression
 
 
-def parse_argument(formula: Formula, role: str) -> sp.Basic:
-    """Parse one of a call's several formulas, and say which if it cannot be read."""
-    try:
-        return parse(formula)
-    except FormulaError as error:
-        raise FormulaError(f"{role}: {error}") from None
+def as_number(formula: Formula) -> sp.Expr:
+    """Return a formula as a quantity: a condition becomes its indicator.
 
-
-def parse_value(formula: Formula, role: str) -> sp.Expr:
-    """Parse a formula that must be a quantity, not a condition."""
-    expression = parse_argument(formula, role)
-    if not isinstance(expression, sp.Expr):
-        raise FormulaError(f"{role} must be a quantity, but {quote(formula)} is a comparison")
-    return expression
+    Examples
+    --------
+    >>> as_number("m > 0")
+    Piecewise((1, m > 0), (0, True))
+    """
+    return indicator(formula if isinstance(formula, sp.Expr | Boolean) else parse(formula))
 
 
 def _adopt(expression: sp.Basic) -> sp.Basic:

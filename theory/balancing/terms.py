@@ -7,8 +7,8 @@ import sympy as sp
 
 from theory.algebra.facts import Facts
 from theory.errors import CannotDerive
-from theory.powers import power
-from theory.symbols import n
+from theory.formulas.powers import power
+from theory.formulas.symbols import n
 
 MAX_TERMS = 64
 

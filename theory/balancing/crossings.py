@@ -8,7 +8,6 @@ attained. The optimum is then put back into every term, as a check.
 import functools
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import sympy as sp
@@ -19,37 +18,12 @@ from theory.algebra.expansion import N_GROWS, Expansion, leading_term
 from theory.algebra.facts import Facts, TooHard
 from theory.algebra.monomials import ONE, Monomial, Term, X, growth, index, known_growth, largest
 from theory.algebra.series import Algebra, Imprecise, Series, refine
-from theory.bounds import BoundTerm, split_bound
-from theory.errors import CannotDerive, FormulaError
-from theory.formulas import Formula, parse_value
-from theory.symbols import k, n
-from theory.working import Derivation, Step, show
-
-
-@dataclass(frozen=True, kw_only=True)
-class Balance(Derivation):
-    """The order of the best tuning parameter, `optimum`, and of the bound there, `rate`.
-
-    Where just two terms decide them, `minimiser` and `minimum` are the same quantities with
-    their constants. Otherwise those are None.
-    """
-
-    optimum: sp.Expr
-    minimiser: sp.Expr | None
-    minimum: sp.Expr | None
-
-    def optimum_at(self, n: Formula, **values: Formula) -> float:
-        """Return `optimum` as a number, to tune an estimator with. Name any symbols' values."""
-        known = {name: parse_value(value, name) for name, value in (values | {"n": n}).items()}
-        if missing := sorted({x.name for x in self.optimum.free_symbols}.difference(known)):
-            raise FormulaError(
-                f"the optimum needs a number for every symbol, such as {missing[0]}=1"
-            )
-        value = self.optimum.subs({x: known[x.name] for x in self.optimum.free_symbols}).evalf()
-        if not (value.is_Number and value.is_positive):
-            given = ", ".join(f"{name}={number}" for name, number in known.items())
-            raise FormulaError(f"the optimum {show(self.optimum)} has no positive value at {given}")
-        return float(value)
+from theory.balancing.optimum import Balance
+from theory.balancing.terms import BoundTerm, split_bound
+from theory.errors import CannotDerive
+from theory.formulas.printing import show
+from theory.formulas.symbols import k, n
+from theory.working import Step
 
 
 class _Order(NamedTuple):

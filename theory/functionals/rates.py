@@ -11,12 +11,14 @@ import sympy as sp
 
 from theory.algebra.facts import Facts
 from theory.algebra.polynomials import normal
-from theory.balancing import minimise
+from theory.balancing.bounds import minimise
 from theory.errors import FormulaError
-from theory.formulas import Formula, as_number, parse, parse_value
-from theory.shapes import Kind, Shape, classify
-from theory.symbols import h, k, m, n
-from theory.working import Derivation, Step, show
+from theory.formulas.arguments import read_parameters
+from theory.formulas.parsing import Formula, as_number, parse
+from theory.formulas.printing import show
+from theory.formulas.symbols import k, m, n
+from theory.functionals.shapes import Kind, Shape, classify
+from theory.working import Derivation, Step
 
 ROOT_N = 1 / sp.sqrt(n)
 
@@ -63,20 +65,6 @@ def functional_rate(
     if not function.has(m) or function.has(n, k):
         raise FormulaError(f"g must be a formula in m, such as m^2, got {show(function)}")
     return _derive(function, *read_parameters(d, s, margin))
-
-
-def read_parameters(d: Formula, s: Formula, margin: Formula) -> list[sp.Expr]:
-    """Parse the dimension, the smoothness and the margin, each a number or a formula."""
-    values = []
-    for name, formula in (("d", d), ("s", s), ("margin", margin)):
-        value = parse_value(formula, name)
-        if value.has(n, h, k, m):
-            raise FormulaError(f"{name} cannot depend on n, h, k or m, got {show(value)}")
-        if value.is_positive is False or (name == "d" and value.is_number and not value.is_Integer):
-            wanted = "a whole number, at least 1" if name == "d" else "positive"
-            raise FormulaError(f"{name} must be {wanted}, got {formula}")
-        values.append(value)
-    return values
 
 
 def stand_ins(**values: sp.Expr) -> tuple[list[sp.Expr], dict[sp.Expr, sp.Expr]]:

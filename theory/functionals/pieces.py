@@ -1,47 +1,30 @@
-"""Classify the function g in E[g(m)] by what it does to an error in m.
+"""Cut the real line into the intervals on which g is one real, smooth formula.
 
-The real line is cut wherever g changes branch or could be singular. On each piece g is one
-smooth formula, and at each cut the limits of g, g' and g'' from both sides tell what happens.
+Working from the innermost function outwards, a piece is cut wherever g could change branch or be
+singular. Between the cuts, one point tells which branch applies and whether g is real.
 """
 
 import functools
 import itertools
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import sympy as sp
 
-from theory.algebra.expansion import leading_term
-from theory.algebra.facts import Facts, Split
-from theory.algebra.monomials import ONE, X, growth
+from theory.algebra.facts import Facts
 from theory.algebra.polynomials import degree_bound, variables
-from theory.algebra.series import Series
 from theory.errors import CannotDerive
-from theory.symbols import m
-from theory.working import show
+from theory.formulas.printing import show
+from theory.formulas.symbols import m
 
 MAX_PIECES = 64
-MAX_DEGREE = 200
 # Exact roots of a polynomial of higher degree are slow to compare and to expand around.
 MAX_DEGREE_OF_A_CUT = 6
-
-Kind = Literal["linear", "polynomial", "smooth", "kinked", "indicator"]
 
 _BRANCHING = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max, sp.Piecewise)
 _ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.erf, sp.erfc)
 
 
-@dataclass(frozen=True)
-class Shape:
-    kind: Kind
-    domain: sp.Set
-    degree: int | None = None
-    kinks: tuple[sp.Expr, ...] = ()
-    jumps: tuple[sp.Expr, ...] = ()
-    is_step: bool = False  # constant between its jumps
-
-
-class _Piece(NamedTuple):
+class Piece(NamedTuple):
     low: sp.Expr
     high: sp.Expr
     formula: sp.Expr
@@ -53,55 +36,10 @@ class _Piece(NamedTuple):
         return self.low + 1 if self.high is sp.oo else (self.low + self.high) / 2
 
 
-@functools.lru_cache(maxsize=256)
-def classify(g: sp.Expr) -> Shape:
-    """Return the shape of g, or raise `CannotDerive` with the reason."""
-    try:
-        return _classify(g)
-    except (Split, TypeError):  # sympy raises TypeError for a comparison that it cannot decide
-        others = ", ".join(sorted(x.name for x in g.free_symbols - {m}))
-        reason = f"give {others} a value" if others else "its cuts cannot be put in order"
-    except CannotDerive as error:
-        reason = str(error)
-    raise CannotDerive(f"cannot classify g = {show(g)}: {reason}")
-
-
-def _classify(g: sp.Expr) -> Shape:
-    pieces = _cut(g)
-    if not pieces:
-        raise CannotDerive("it is not real on any interval")
-    stretches = [[pieces[0].low, pieces[0].high]]
-    found: dict[str, list[sp.Expr]] = {"jump": [], "kink": [], "smooth": []}
-    for left, right in itertools.pairwise(pieces):
-        if left.high == right.low and (joint := _joint(g, left, right)):
-            found[joint].append(left.high)
-            stretches[-1][1] = right.high
-        else:
-            stretches.append([right.low, right.high])
-    domain = sp.Union(*(sp.Interval.open(low, high) for low, high in stretches))
-    formulas = [piece.formula for piece in pieces]
-    is_step = not any(formula.has(m) for formula in formulas)
-    if found["jump"] or found["kink"]:
-        kind: Kind = "indicator" if found["jump"] else "kinked"
-        return Shape(kind, domain, None, tuple(found["kink"]), tuple(found["jump"]), is_step)
-    if is_step and len(stretches) > 1:
-        raise CannotDerive("it is undefined where it jumps; write it with sign or a comparison")
-    if not all(formula.is_polynomial(m) for formula in formulas):
-        return Shape("smooth", domain)
-    if max(map(degree_bound, formulas)) > MAX_DEGREE:
-        raise CannotDerive(f"its degree is above the limit of {MAX_DEGREE}")
-    first, *others = (sp.Poly(formula, m) for formula in formulas)
-    if any(not (other - first).is_zero for other in others):
-        return Shape("smooth", domain)
-    if first.degree() < 1:
-        raise CannotDerive("it does not depend on m, so there is nothing to estimate")
-    return Shape("linear" if first.degree() == 1 else "polynomial", domain, first.degree())
-
-
-def _cut(g: sp.Expr) -> list[_Piece]:
+def smooth_pieces(g: sp.Expr) -> list[Piece]:
     """Return, from left to right, the open intervals on which g is one real, smooth formula."""
-    done: list[_Piece] = []
-    pending = [_Piece(-sp.oo, sp.oo, g)]
+    done: list[Piece] = []
+    pending = [Piece(-sp.oo, sp.oo, g)]
     while pending:
         if len(done) + len(pending) > MAX_PIECES:
             raise CannotDerive(f"it has more than {MAX_PIECES} pieces")
@@ -114,7 +52,7 @@ def _cut(g: sp.Expr) -> list[_Piece]:
     return done
 
 
-def _refine(piece: _Piece, node: sp.Basic) -> list[_Piece] | None:
+def _refine(piece: Piece, node: sp.Basic) -> list[Piece] | None:
     """Cut, simplify or drop a piece at the innermost node that needs it; None if none does."""
     if node.is_Atom or not node.has(m):
         return None
@@ -146,7 +84,7 @@ def _refine(piece: _Piece, node: sp.Basic) -> list[_Piece] | None:
     cuts = sorted(root for root in roots if _is_within(root, piece))
     if cuts:
         ends = itertools.pairwise([piece.low, *cuts, piece.high])
-        return [_Piece(low, high, piece.formula) for low, high in ends]
+        return [Piece(low, high, piece.formula) for low, high in ends]
 
     here = {m: piece.inside}
     if isinstance(node, _BRANCHING):
@@ -156,7 +94,7 @@ def _refine(piece: _Piece, node: sp.Basic) -> list[_Piece] | None:
     return None if signs == {1} or (node.is_Pow and node.exp.is_Integer) else []
 
 
-def _is_within(point: sp.Expr, piece: _Piece) -> bool:
+def _is_within(point: sp.Expr, piece: Piece) -> bool:
     return (
         point not in (piece.low, piece.high)
         and bool(piece.low < point)
@@ -224,41 +162,3 @@ def _preimages(function: sp.Expr, level: sp.Expr) -> tuple[sp.Expr, ...]:
         raise CannotDerive(f"cannot find exactly where {show(function)} equals {level}")
     real = [x for x in values if (x.evalf() if x.is_number else x).is_real is not False]
     return tuple(root for value in real for root in _roots(argument - value))
-
-
-def _joint(g: sp.Expr, left: _Piece, right: _Piece) -> str | None:
-    """Say what g does where two pieces meet; None if the point is outside its domain."""
-    point, facts = left.high, Facts()
-
-    def limits(times: int) -> list[sp.Expr] | None:
-        values = []
-        for piece, side in ((left, -1), (right, 1)):
-            near = Series({X**-1: sp.Integer(side)} | ({ONE: point} if point != 0 else {}))
-            term = leading_term(piece.formula.diff(m, times), {m: near}, facts)
-            trend = growth(term.monomial, facts)
-            if trend > 0:
-                return None
-            values.append(term.coefficient if trend == 0 else sp.S.Zero)
-        return values
-
-    try:
-        there = g.xreplace({m: point})
-    except ValueError:  # Min and Max refuse an infinite argument
-        return None
-    values = limits(0)
-    if values is None or there.has(sp.nan, sp.zoo):
-        return None
-    slopes = limits(1)
-    if slopes is None:
-        raise CannotDerive(
-            f"its slope is infinite at m = {show(point)}, and the bounds need a finite one"
-        )
-    if facts.sign(values[1] - values[0]):
-        return "jump"
-    if facts.sign(there - values[0]):
-        raise CannotDerive(
-            f"it differs from its limits at the single point m = {show(point)}, "
-            "which an estimate of m does not hit"
-        )
-    # A bounded second derivative is all that the bound for smooth functions uses.
-    return "kink" if facts.sign(slopes[1] - slopes[0]) or limits(2) is None else "smooth"

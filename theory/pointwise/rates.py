@@ -1,31 +1,22 @@
-"""The minimax rate at one point, however the design vanishes or explodes there.
-
-Following Gaïffas (2005), the bandwidth h_n is the smallest root of
-
-    omega(h) = sigma / sqrt(2 n F(h)),
-
-where bias equals noise, and the rate is omega(h_n). Here omega is the modulus of continuity of
-the regression function at x0, and F(h) is the design's mass within h on one side of x0.
-"""
+"""Read a modulus and a design, and solve their bandwidth equation in every case."""
 
 import functools
-import numbers
 from dataclasses import dataclass, field, fields
 
 import sympy as sp
-from mpmath import mp
 
-from theory.algebra.cases import Assumptions, Cases, declared_signs, facts_from, read_assumptions
-from theory.algebra.facts import Facts
-from theory.bandwidth_equation import Findings, Problem, bias_equals_noise, solve_case
-from theory.designs import Design, Sides, read_in_h, total
+from theory.algebra.assumptions import Assumptions, declared_signs, facts_from, read_assumptions
+from theory.algebra.cases import Cases
 from theory.errors import FormulaError
-from theory.formulas import Formula, parse, parse_value
+from theory.formulas.arguments import parse_value
+from theory.formulas.parsing import Formula
+from theory.formulas.printing import show
+from theory.formulas.symbols import h, n
 from theory.numerics.arithmetic import Number
-from theory.numerics.logarithms import WORKING_BITS
-from theory.numerics.roots import BandwidthEquation
-from theory.symbols import h, n
-from theory.working import Step, show, steps_by_case
+from theory.pointwise.asymptotics import Findings, Problem, bias_equals_noise, solve_case
+from theory.pointwise.designs import Design, Sides, read_in_h
+from theory.pointwise.finite_n import numeric_equation, sample_size
+from theory.working import Step, steps_by_case
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,11 +48,11 @@ class PointwiseRate(Findings):
 
     def bandwidth_at(self, n: Formula, **values: Formula) -> Number:
         """Return the smallest root at this n, to at least 12 digits. Name any symbols' values."""
-        return _numeric(self._problem, **values).solve(_sample_size(n))[0]
+        return numeric_equation(self._problem, **values).solve(sample_size(n))[0]
 
     def rate_at(self, n: Formula, **values: Formula) -> Number:
         """Return omega at the smallest root at this n."""
-        return _numeric(self._problem, **values).solve(_sample_size(n))[1]
+        return numeric_equation(self._problem, **values).solve(sample_size(n))[1]
 
 
 def pointwise_rate(
@@ -82,7 +73,7 @@ def pointwise_rate(
     >>> found = pointwise_rate("r*h^s", nu="h^beta", assume="beta > -1")
     >>> found.exponent
     -s/(beta + 2*s + 1)
-    >>> print(mp.nstr(found.bandwidth_at(1000, r=1, s=1, beta=0), 12))
+    >>> round(float(found.bandwidth_at(1000, r=1, s=1, beta=0)), 13)
     0.0793700525984
     """
     modulus, noise = read_in_h(omega, "omega"), parse_value(sigma, "sigma")
@@ -124,49 +115,3 @@ def _derive(problem: Problem) -> PointwiseRate:
         steps=tuple(steps),
         _problem=problem,
     )
-
-
-def _sample_size(size: Formula) -> Number:
-    with mp.workprec(WORKING_BITS):
-        if isinstance(size, numbers.Integral):
-            value = mp.mpf(int(size))
-        elif isinstance(size, float | mp.mpf):
-            value = mp.mpf(size)
-        else:
-            value = mp.mpf(parse(parse_value(size, "n"), variables=[]).evalf(WORKING_BITS // 3))
-    if not 0 < value < mp.inf:
-        raise FormulaError(f"n must be a positive number, got {size}")
-    return value
-
-
-@functools.lru_cache(maxsize=256)
-def _numeric(problem: Problem, /, **values: Formula) -> BandwidthEquation:
-    """Return the equation with a number for every symbol."""
-    omega, design, sigma, assumptions = problem
-    formulas = sp.Tuple(omega, sigma, *design.formulas)
-    symbols = {x.name: x for x in formulas.free_symbols - {h}}
-    if unknown := sorted(values.keys() - symbols.keys()):
-        raise FormulaError(f"the formulas have no symbol {', '.join(unknown)}")
-    given = {symbols[name]: parse(value, variables=[]) for name, value in values.items()}
-    for name, value in given.items():
-        if name.is_positive and not value.is_positive:
-            raise FormulaError(f"{name} must be positive, got {value}")
-    stated = facts_from(assumptions, ())[0]
-    given = {x: given.get(x, stated.apply(x).xreplace(given)) for x in symbols.values()}
-    if missing := sorted(x.name for x, value in given.items() if not value.is_number):
-        example = ", ".join(f"{name}=1" for name in missing)
-        raise FormulaError(f"an exact value needs a number for every symbol, such as {example}")
-    for assumption in assumptions:
-        if assumption.xreplace(given) is sp.false:
-            raise FormulaError(f"these values break the assumption {show(assumption)}")
-
-    facts, design = Facts(), design.with_values(given)
-    omega, sigma = omega.xreplace(given), sigma.xreplace(given)
-    if given:  # refuse values for which there is no answer, such as a nu that is not integrable
-        solve_case(Problem(omega, design, sigma, ()), facts)
-    sides = design.sides(facts)
-    mass = sp.Add(*(side.F for side in sides))
-    if not mass.has(sp.Integral):
-        return BandwidthEquation(omega, sigma, mass, None)
-    equivalent = total([side.leading_F for side in sides], facts).at(1 / h)
-    return BandwidthEquation(omega, sigma, equivalent, sp.Add(*design.formulas))

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 
 import sympy as sp
 
-from theory.algebra.cases import Assumptions, Cases, declared_signs, facts_from, read_assumptions
+from theory.algebra.assumptions import Assumptions, declared_signs, facts_from, read_assumptions
+from theory.algebra.cases import Cases
 from theory.algebra.facts import Facts
-from theory.crossings import Balance, Search
+from theory.balancing.crossings import Search
+from theory.balancing.optimum import Balance
 from theory.errors import CannotDerive, FormulaError
-from theory.formulas import Formula, parse_argument, parse_value
-from theory.symbols import n
-from theory.working import Step, show, steps_by_case
+from theory.formulas.arguments import parse_argument, parse_value
+from theory.formulas.parsing import Formula
+from theory.formulas.printing import show
+from theory.formulas.symbols import n
+from theory.working import Step, steps_by_case
 
 
 def balance(bound: Formula, *, over: str | sp.Symbol, assume: Assumptions = None) -> Balance:

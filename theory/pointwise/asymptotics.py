@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from theory.algebra.assumptions import comparison
 from theory.algebra.calculus import invert
-from theory.algebra.cases import comparison
 from theory.algebra.constants import raised
 from theory.algebra.facts import Facts, TooHard
 from theory.algebra.monomials import VANISHING, Term, X, growth, index
 from theory.algebra.polynomials import normal
 from theory.algebra.series import Algebra, Series, refine
-from theory.closed_forms import exact_bandwidth
-from theory.designs import Design, Side, positive_near_zero, tidy, total
 from theory.errors import CannotDerive
-from theory.symbols import h, n
-from theory.working import Derivation, Step, show
+from theory.formulas.printing import show
+from theory.formulas.symbols import h, n
+from theory.pointwise.closed_forms import exact_bandwidth
+from theory.pointwise.designs import Design, Side, positive_near_zero, tidy, total
+from theory.working import Derivation, Step
 
 
 class Problem(NamedTuple):

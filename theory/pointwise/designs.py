@@ -9,11 +9,12 @@ from theory.algebra.constants import raised
 from theory.algebra.expansion import H_VANISHES, leading_term
 from theory.algebra.facts import Facts, TooHard
 from theory.algebra.monomials import Term, X, growth, largest
-from theory.closed_forms import antiderivative
 from theory.errors import CannotDerive, FormulaError
-from theory.formulas import Formula, as_number, parse_argument
-from theory.symbols import h, n, symbol
-from theory.working import show
+from theory.formulas.arguments import parse_argument
+from theory.formulas.parsing import Formula, as_number
+from theory.formulas.printing import show
+from theory.formulas.symbols import h, n, symbol
+from theory.pointwise.closed_forms import antiderivative
 
 Sides = Formula | tuple[Formula, Formula]
 

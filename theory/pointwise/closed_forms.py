@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from theory.algebra.cases import comparison
+from theory.algebra.assumptions import comparison
 from theory.algebra.constants import raised
 from theory.algebra.expansion import H_VANISHES, Expansion
 from theory.algebra.facts import Facts, Split
 from theory.algebra.polynomials import degree_bound, normal, variables
 from theory.algebra.series import Algebra, Imprecise
 from theory.errors import CannotDerive
-from theory.powers import power
-from theory.symbols import h, n
+from theory.formulas.powers import power
+from theory.formulas.symbols import h, n
 
 # Longer polynomials are integrated numerically.
 MAX_DEGREE, MAX_VARIABLES = 12, 5

@@ -11,8 +11,8 @@ import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from theory.errors import FormulaError
-from theory.powers import power
-from theory.symbols import POSITIVE_NAMES, symbol
+from theory.formulas.powers import power
+from theory.formulas.symbols import POSITIVE_NAMES, symbol
 
 MAX_NESTING = 32
 MAX_EXPONENT = 1000
@@ -61,8 +61,8 @@ _ALIASES = {
 }
 
 
-def as_number(expression: sp.Basic) -> sp.Expr:
-    """Return a condition as its indicator, and anything else unchanged."""
+def indicator(expression: sp.Basic) -> sp.Expr:
+    """Return a condition as 1 where it holds and 0 elsewhere, and a quantity unchanged."""
     if isinstance(expression, sp.Expr):
         return expression
     return sp.Piecewise((1, expression), (0, True))
@@ -140,7 +140,7 @@ class Builder:
         raise FormulaError("it holds something other than arithmetic, functions and comparisons")
 
     def value(self, node: ast.expr, depth: int) -> sp.Expr:
-        return as_number(self.build(node, depth))
+        return indicator(self.build(node, depth))
 
     def condition(self, node: ast.expr, depth: int) -> Boolean:
         condition = self.build(node, depth)
@@ -182,7 +182,7 @@ class Builder:
             wanted = counts[0] if len(counts) == 1 else f"{counts[0]} to {counts[-1]}"
             raise FormulaError(f"{name} was given {len(nodes)} arguments and takes {wanted}")
         if key == "indicator":
-            return as_number(self.condition(nodes[0], depth))
+            return indicator(self.condition(nodes[0], depth))
         arguments = [self.value(node, depth) for node in nodes]
         first = arguments[0]
         if key in ("exp", "sinh", "cosh"):
