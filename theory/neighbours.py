@@ -9,6 +9,8 @@ import itertools
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from types import ModuleType
+from typing import Any
 
 import mpmath as mp
 import sympy as sp
@@ -24,7 +26,10 @@ _KISSING_BOUNDS = (
 )
 # Past this dimension the exact arithmetic is slow, and either bound exceeds any sample size.
 _LAST_LEVENSHTEIN_DIMENSION = 4096
-MOST_DIMENSIONS = 50  # Beyond this the angles concentrate too sharply for the quadrature.
+# Past this one q_d takes seconds, and is 1/2 to 60 digits.
+MOST_EXACT_DIMENSIONS = 1000
+# Past this one the angles concentrate too sharply for the quadrature of o_d.
+MOST_DIMENSIONS = 50
 
 
 def in_degree_bound(d: int, k: int = 1) -> int:
@@ -70,16 +75,11 @@ def mutual_neighbour_share(d: int) -> sp.Expr:
     >>> mutual_neighbour_share(1), mutual_neighbour_share(3)
     (2/3, 16/27)
     """
-    d = whole_number("d", d)
-    # The integrals of sin^j from 0 to 60° and to 90°, by the reduction formula.
-    cap, half = (sp.S.Half, sp.S.One) if d % 2 else (sp.pi / 3, sp.pi / 2)
-    for j in range(2 + d % 2, d + 1, 2):
-        cap = (j - 1) * cap / j - (sp.sqrt(3) / 2) ** (j - 1) / (2 * j)
-        half = (j - 1) * half / j
-    return 1 / sp.expand(2 - cap / half)
+    if whole_number("d", d) > MOST_EXACT_DIMENSIONS:
+        raise CannotDerive(f"q_d is computed up to d = {MOST_EXACT_DIMENSIONS}, got d = {d}")
+    return 1 / sp.expand(2 - 2 * _cap_share(int(d), sp.pi / 3, sp))
 
 
-@functools.cache
 def shared_neighbour_count(d: int) -> sp.Float:
     """Return o_d, the limiting mean number of other points with the same nearest neighbour as one.
 
@@ -94,11 +94,15 @@ def shared_neighbour_count(d: int) -> sp.Float:
     """
     if whole_number("d", d) > MOST_DIMENSIONS:
         raise CannotDerive(f"o_d is computed up to d = {MOST_DIMENSIONS}, got d = {d}")
+    return _integrate_shared_neighbours(int(d))
 
+
+@functools.cache
+def _integrate_shared_neighbours(d: int) -> sp.Float:
     def weight(t: float, angle: float) -> float:
         apart = math.sqrt(1 + t * t - 2 * t * math.cos(angle))
         cosines = (1 - t * math.cos(angle)) / apart, (t - math.cos(angle)) / apart
-        caps = [_sine_share(d, math.acos(min(cosine, 1))) for cosine in cosines]
+        caps = [_cap_share(d, math.acos(min(cosine, 1)), math) for cosine in cosines]
         return (1 - caps[0] + t**d * (1 - caps[1])) ** -2
 
     def over_angles(t: float) -> float:
@@ -113,12 +117,16 @@ def shared_neighbour_count(d: int) -> sp.Float:
     return sp.Float(2 * _integral(lambda t: d * t ** (d - 1) * over_angles(t), 0, 1), 8)
 
 
-def _sine_share(power: int, angle: float) -> float:
-    """Return the share of ∫sin^power over (0, π) that lies below the angle: a cap of a ball."""
-    part, whole = (1 - math.cos(angle), 2.0) if power % 2 else (angle, math.pi)
-    for j in range(2 + power % 2, power + 1, 2):
-        part = ((j - 1) * part - math.sin(angle) ** (j - 1) * math.cos(angle)) / j
-        whole *= (j - 1) / j
+def _cap_share(d: int, angle: Any, library: ModuleType) -> Any:
+    """Return the share of a ball in a cap of this half-angle; `library` is math or sympy.
+
+    It is the integral of sin^d up to the angle over that up to π, by the reduction formula.
+    """
+    sine, cosine = library.sin(angle), library.cos(angle)
+    part, whole = (1 - cosine, 1 - library.cos(library.pi)) if d % 2 else (angle, library.pi)
+    for j in range(2 + d % 2, d + 1, 2):
+        part = ((j - 1) * part - sine ** (j - 1) * cosine) / j
+        whole = (j - 1) * whole / j
     return part / whole
 
 

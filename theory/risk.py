@@ -8,8 +8,8 @@ import sympy as sp
 from mpmath import mp
 
 from theory.errors import CannotDerive, FormulaError
-from theory.formulas.arguments import above, whole_number
-from theory.formulas.parsing import Formula, as_number, parse
+from theory.formulas.arguments import above, parse_argument, parse_number, whole_number
+from theory.formulas.parsing import Formula, as_number
 from theory.formulas.printing import show
 from theory.formulas.symbols import symbol
 
@@ -83,7 +83,7 @@ def noise_moment(p: Formula) -> sp.Expr:
     >>> noise_moment(1)
     sqrt(2)/sqrt(pi) + 1
     """
-    order = parse(above(p, "p", 0), variables=[])
+    order = parse_number(above(p, "p", 0), "p")
     if order > MAX_MOMENT:
         raise FormulaError(f"p is at most {MAX_MOMENT}, got {p}")
     if order.is_Integer:
@@ -129,7 +129,7 @@ def _kernel(kernel: Formula) -> sp.Expr:
         if kernel.lower() not in KERNELS:
             raise FormulaError(f"the kernels are {', '.join(KERNELS)} or a formula, got {kernel!r}")
         kernel = KERNELS[kernel.lower()]
-    formula = as_number(parse(kernel))
+    formula = as_number(parse_argument(kernel, "the kernel"))
     if len(formula.free_symbols) > 1:
         raise FormulaError(f"a kernel is a formula in one variable, got {show(formula)}")
     formula = formula.xreplace(dict.fromkeys(formula.free_symbols, _u))

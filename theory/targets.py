@@ -10,12 +10,13 @@ import sympy as sp
 from theory.algebra.expansion import N_GROWS, leading_term
 from theory.algebra.facts import Facts
 from theory.balancing.bounds import minimise
+from theory.balancing.optimum import with_values
 from theory.errors import FormulaError
 from theory.formulas.arguments import read_parameters
 from theory.formulas.notation import plain_text
 from theory.formulas.parsing import MAX_LENGTH, Formula, as_number, parse
-from theory.formulas.symbols import h, m, n
-from theory.functionals.rates import FunctionalRate, functional_rate, stand_ins
+from theory.formulas.symbols import h, m, n, stand_ins
+from theory.functionals.rates import FunctionalRate, functional_rate
 from theory.working import Derivation, Step
 
 _CHOICES = "the targets are E[g(m)] such as E[m^2], P(m > t), sigma^2, m(x0), L2 and sup"
@@ -111,12 +112,12 @@ def _curve_rate(name: str, d: sp.Expr, s: sp.Expr) -> CurveRate:
         steps.append(Step("The largest noise of all the windows gains a factor {}.", _LOG_FACTOR))
     noise = (_LOG_FACTOR if name == "sup" else 1) / sp.sqrt(count)
     best = minimise(h**smoothness + noise, h, Facts())
-    steps += [step.with_values(values) for step in best.steps]
     neighbours = leading_term(count.xreplace({h: best.optimum}), N_GROWS, Facts()).at(n)
+    best = with_values(best, values)
     return CurveRate(
-        rate=best.rate.xreplace(values),
-        exponent=best.exponent.xreplace(values),
-        bandwidth=best.optimum.xreplace(values),
+        rate=best.rate,
+        exponent=best.exponent,
+        bandwidth=best.optimum,
         k=neighbours.xreplace(values),
-        steps=tuple(steps),
+        steps=(*steps, *best.steps),
     )

@@ -1,7 +1,7 @@
 """The steps of a derivation, shown as text or as LaTeX."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,9 +41,11 @@ class Step:
         return "  " * self.indent + line
 
 
-def steps_by_case(outcomes: Iterable[tuple[sp.Basic, Any]]) -> list[Step]:
-    """Return the steps of each case under its condition, or the reason that it has none."""
-    steps = []
+def steps_by_case(
+    assumed: Sequence[sp.Basic], outcomes: Iterable[tuple[sp.Basic, Any]]
+) -> list[Step]:
+    """Return what is assumed, and then each case's steps or the reason that it has none."""
+    steps = [Step("Assume {}.", sp.And(*assumed))] if assumed else []
     for condition, outcome in outcomes:
         if isinstance(outcome, CannotDerive):
             steps.append(Step("If {}, there is no answer: {}.", condition, _Words(str(outcome))))

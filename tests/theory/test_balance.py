@@ -87,7 +87,7 @@ def test_the_optimum_is_a_number_at_each_n():
     assert best.optimum_at(1e3, s=1) == pytest.approx(0.1)
     with pytest.raises(FormulaError, match="such as s=1"):
         best.optimum_at(1000)
-    with pytest.raises(FormulaError, match="no positive value at s=1, n=-8"):
+    with pytest.raises(FormulaError, match="n must be positive, got -8"):
         best.optimum_at(-8, s=1)
 
 

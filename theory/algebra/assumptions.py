@@ -1,13 +1,16 @@
 """From the comparisons that a user assumes to `Facts`, and from a sign back to a comparison."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 import sympy as sp
 
 from theory.algebra.facts import SIGNS, Facts
 from theory.errors import FormulaError
+from theory.formulas.arguments import parse_number
 from theory.formulas.parsing import Formula, parse
+from theory.formulas.printing import show
+from theory.formulas.symbols import symbol
 
 Assumptions = Formula | Iterable[Formula] | None
 
@@ -81,6 +84,25 @@ def facts_from(relations: Iterable[sp.Rel], positive: Iterable[sp.Expr]) -> tupl
                     facts = with_it
                     relations.append(comparison(base, {1}))
     return facts, relations
+
+
+def read_values(
+    values: Mapping[str, Formula], needed: Iterable[sp.Symbol], assumed: Sequence[sp.Rel]
+) -> dict[sp.Symbol, sp.Expr]:
+    """Return a number for each needed symbol, from `values` or from an assumed equality."""
+    given = {symbol(name): parse_number(value, name) for name, value in values.items()}
+    for name, value in given.items():
+        if name.is_positive and not value.is_positive:
+            raise FormulaError(f"{name} must be positive, got {value}")
+    stated, _ = facts_from(assumed, ())
+    found = {x: given.get(x, stated.apply(x).xreplace(given)) for x in needed}
+    if missing := sorted(x.name for x, value in found.items() if not value.is_number):
+        example = ", ".join(f"{name}=1" for name in missing)
+        raise FormulaError(f"give a number for every symbol, such as {example}")
+    for assumption in assumed:
+        if assumption.xreplace(given | found) is sp.false:
+            raise FormulaError(f"these values break the assumption {show(assumption)}")
+    return found
 
 
 def comparison(expression: sp.Expr, signs: set[int]) -> sp.Basic:

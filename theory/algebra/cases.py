@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import sympy as sp
 
 from theory.algebra.assumptions import comparison
-from theory.algebra.facts import SIGNS, Effort, Facts, Split, TooHard
+from theory.algebra.facts import SIGNS, Effort, Facts, Split, outcome_of
 from theory.algebra.polynomials import normal
 from theory.errors import CannotDerive
 
@@ -70,22 +70,15 @@ class Cases(Generic[Answer]):
 def _explore(derive: Callable[[Facts], Any], facts: Facts) -> Any:
     facts.effort.spend(COST_OF_A_CASE)
     try:
-        return derive(facts)
-    except TooHard:
-        raise
-    except CannotDerive as refusal:
-        return refusal
+        return outcome_of(derive, facts)
     except Split as split:
         expression, signs = split.expression, split.signs
     branches: dict[int, Any] = {}
     boundary: tuple = ()
     for sign in signs:
-        try:
-            narrowed = facts.given(expression, {sign})
-        except TooHard:
-            raise
-        except CannotDerive as refusal:
-            branches[sign] = refusal
+        narrowed = outcome_of(facts.given, expression, {sign})
+        if isinstance(narrowed, CannotDerive):
+            branches[sign] = narrowed
             continue
         if sign == 0:
             boundary = narrowed.bindings[-1:]

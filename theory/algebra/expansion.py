@@ -12,6 +12,8 @@ from theory.formulas.symbols import h, n
 
 N_GROWS = {n: Series.of(1, X)}
 H_VANISHES = {h: Series.of(1, X**-1)}
+# Each switches between formulas, so what holds in a limit need not hold elsewhere.
+BRANCHING = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max, sp.Piecewise)
 
 _BOUNDED = Series(errors=(ONE,))
 _z = sp.Dummy("z", real=True)

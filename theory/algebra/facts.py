@@ -1,8 +1,9 @@
 """What is known about the parameters, and the signs that follow from it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
@@ -18,6 +19,8 @@ COST_OF_A_PROOF = 10  # for each inequality that takes part
 
 SIGNS = {">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}}
 
+Result = TypeVar("Result")
+
 
 class Split(Exception):
     """The facts allow `expression` each of these signs."""
@@ -28,6 +31,16 @@ class Split(Exception):
 
 class TooHard(CannotDerive):
     """The whole derivation is past the limit of effort, whichever case it was in."""
+
+
+def outcome_of(derive: Callable[..., Result], *arguments: object) -> Result | CannotDerive:
+    """Return the result or the refusal of one part of a derivation. `TooHard` ends all of it."""
+    try:
+        return derive(*arguments)
+    except TooHard:
+        raise
+    except CannotDerive as refusal:
+        return refusal
 
 
 class Effort:
@@ -87,9 +100,9 @@ class Facts:
                 continue
             value = normal(-zero.xreplace({name: sp.S.Zero}) / slope)
             facts = Facts(bindings=(*self.bindings, (name, value)), effort=self.effort)
-            for expression, strict in [(name, True)] * bool(name.is_positive) + [
-                *self.inequalities
-            ]:
+            if name.is_positive:
+                facts = facts.given(name, {1})
+            for expression, strict in self.inequalities:
                 facts = facts.given(expression, {1} if strict else {0, 1})
             return replace(facts, nonzero=tuple(map(facts.apply, self.nonzero)))
         raise CannotDerive(f"the boundary {zero} = 0 cannot be solved for a symbol; give values")

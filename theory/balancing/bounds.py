@@ -1,4 +1,4 @@
-"""Choose the tuning parameter that makes an error bound smallest."""
+"""Read an error bound, and balance it in every case."""
 
 from collections.abc import Sequence
 
@@ -52,7 +52,7 @@ def minimise(
         lambda facts: Search(facts.apply(formula), tuning, facts, keep_constants).solve(), facts
     )
     steps = [Step("Minimise {} over {} as n grows.", formula, tuning)]
-    steps += [Step("Assume {}.", sp.And(*assumed))] * bool(assumed)
-    steps += steps_by_case(cases.merged(lambda case: (case.optimum, case.rate)))
+    steps += steps_by_case(assumed, cases.merged(lambda case: (case.optimum, case.rate)))
     fields = ("rate", "exponent", "optimum", "minimiser", "minimum")
-    return Balance(steps=tuple(steps), **{field: cases.piecewise(field) for field in fields})
+    found = {field: cases.piecewise(field) for field in fields}
+    return Balance(**found, steps=tuple(steps), _assumed=tuple(assumed))

@@ -15,7 +15,7 @@ import sympy as sp
 from theory.algebra import constants
 from theory.algebra.calculus import Root, invert
 from theory.algebra.expansion import N_GROWS, Expansion, leading_term
-from theory.algebra.facts import Facts, TooHard
+from theory.algebra.facts import Facts, outcome_of
 from theory.algebra.monomials import ONE, Monomial, Term, X, growth, index, known_growth, largest
 from theory.algebra.series import Algebra, Imprecise, Series, refine
 from theory.balancing.optimum import Balance
@@ -40,6 +40,15 @@ class _Crossing(NamedTuple):
     height: Monomial
 
 
+class _End(NamedTuple):
+    """The terms by what they do as x grows, where x is the parameter to the power `direction`."""
+
+    direction: int
+    rising: list[_Order]
+    falling: list[_Order]
+    level: list[_Order]
+
+
 class Search:
     """One bound under one set of facts."""
 
@@ -52,31 +61,34 @@ class Search:
         self.steps: list[Step] = []
 
     def solve(self) -> Balance:
-        refusals, orders = [], []
-        for direction in (1, -1):  # x is the parameter, then its reciprocal
-            try:
-                orders = [self.order(term, direction) for term in self.terms if term.in_n]
-            except TooHard:
-                raise
-            except CannotDerive as refusal:  # such as log(1/h), which is negative for large h
-                refusals.append(refusal)
+        ends, refusals = [], []
+        for direction in (1, -1):
+            end = outcome_of(self.end, direction)
+            if isinstance(end, CannotDerive):  # such as log(1/h), which is negative for large h
+                refusals.append(end)
                 continue
-            rising, falling = (
-                [term for term in orders if growth(term.in_x, self.facts) == sign]
-                for sign in (1, -1)
-            )
-            if falling and not rising:
+            ends.append(end)
+            if end.falling and not end.rising:
                 if (self.tuning, direction) == (k, -1):
                     break  # a number of neighbours cannot fall below 1
                 self.refuse_unbounded(direction)
-            if any(self.starts_above(term, rising) for term in falling):
-                return self.cross(orders, rising, falling, direction)
-        if len(refusals) == 2:
+            if self.crosses(end):
+                return self.cross(end)
+        if not ends:
             raise refusals[0]
-        if not any(term.in_x.powers for term in orders):
+        return self.stay(ends[-1])
+
+    def end(self, direction: int) -> _End:
+        orders = [self.order(term, direction) for term in self.terms if term.in_n]
+        trends = [(term, growth(term.in_x, self.facts)) for term in orders]
+        return _End(direction, *([x for x, trend in trends if trend == t] for t in (1, -1, 0)))
+
+    def stay(self, end: _End) -> Balance:
+        """Conclude that the best parameter is a constant, since neither end improves on one."""
+        if not end.rising and not end.falling:
             self.refuse_unbounded(1)
         self.steps.append(Step("Nothing is gained by letting {} change with n.", self.tuning))
-        rate = largest((term.in_n for term in orders), self.facts)
+        rate = largest((x.in_n for x in end.rising + end.falling + end.level), self.facts)
         if not refine(lambda algebra: self.check(algebra, Series.of(1), rate), self.facts):
             raise CannotDerive(f"the bound has no optimum as {self.tuning} tends to 0 or infinity")
         return self.report(sp.S.One, rate, None)
@@ -96,34 +108,34 @@ class Search:
             f"a function of n times a function of {self.tuning}"
         )
 
+    def crosses(self, end: _End) -> bool:
+        return any(self.starts_above(term, end.rising) for term in end.falling)
+
     def starts_above(self, term: _Order, others: list[_Order]) -> bool:
         return all(growth(term.in_n / other.in_n, self.facts) > 0 for other in others)
 
     def order(self, term: BoundTerm, direction: int) -> _Order:
-        try:
-            in_n = leading_term(term.in_n, N_GROWS, self.facts)
-            in_x = leading_term(
-                term.in_tuning, {self.tuning: Series.of(1, X**direction)}, self.facts
-            )
-        except TooHard:
-            raise
-        except CannotDerive as error:
-            raise CannotDerive(f"cannot expand the term {show(term.formula)}: {error}") from None
+        def leading(factor: sp.Expr, values: dict[sp.Symbol, Series]) -> Term:
+            found = outcome_of(leading_term, factor, values, self.facts)
+            if isinstance(found, CannotDerive):
+                raise CannotDerive(f"cannot expand the term {show(term.formula)}: {found}")
+            return found
+
+        in_n = leading(term.in_n, N_GROWS)
+        in_x = leading(term.in_tuning, {self.tuning: Series.of(1, X**direction)})
         if self.facts.sign(in_n.coefficient * in_x.coefficient) <= 0:
             raise CannotDerive(f"the term {show(term.formula)} of the bound is not positive")
         return _Order(term.formula, in_n.monomial, in_x.monomial)
 
-    def cross(
-        self, orders: list[_Order], rising: list[_Order], falling: list[_Order], direction: int
-    ) -> Balance:
+    def cross(self, end: _End) -> Balance:
         facts, tuning = self.facts, self.tuning
+        direction, rising, falling, level = end
         crossings = [
             _Crossing(up, down, refine(functools.partial(_height, up, down), facts))
             for up, down in itertools.product(rising, falling)
             if self.starts_above(down, [up])
         ]
         height = largest((crossing.height for crossing in crossings), facts)
-        level = [term for term in orders if term not in rising + falling]
         rate = largest([height, *(term.in_n for term in level)], facts)
 
         grow, shrink = (

@@ -1,11 +1,11 @@
 """The result of balancing a bound."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import sympy as sp
 
+from theory.algebra.assumptions import read_values
 from theory.errors import FormulaError
-from theory.formulas.arguments import parse_value
 from theory.formulas.parsing import Formula
 from theory.formulas.printing import show
 from theory.working import Derivation
@@ -22,16 +22,24 @@ class Balance(Derivation):
     optimum: sp.Expr
     minimiser: sp.Expr | None
     minimum: sp.Expr | None
+    _assumed: tuple[sp.Rel, ...] = field(default=(), repr=False, compare=False)
 
     def optimum_at(self, n: Formula, **values: Formula) -> float:
         """Return `optimum` as a number, to tune an estimator with. Name any symbols' values."""
-        known = {name: parse_value(value, name) for name, value in (values | {"n": n}).items()}
-        if missing := sorted({x.name for x in self.optimum.free_symbols}.difference(known)):
-            raise FormulaError(
-                f"the optimum needs a number for every symbol, such as {missing[0]}=1"
-            )
-        value = self.optimum.subs({x: known[x.name] for x in self.optimum.free_symbols}).evalf()
+        known = read_values(values | {"n": n}, self.optimum.free_symbols, self._assumed)
+        value = self.optimum.subs(known).evalf()
         if not (value.is_Number and value.is_positive):
-            given = ", ".join(f"{name}={number}" for name, number in known.items())
+            given = ", ".join(f"{name}={number}" for name, number in sorted(known.items(), key=str))
             raise FormulaError(f"the optimum {show(self.optimum)} has no positive value at {given}")
         return float(value)
+
+
+def with_values(best: Balance, values: dict[sp.Expr, sp.Expr]) -> Balance:
+    """Return a balance of orders with its stand-in symbols replaced by what they stand for."""
+    return replace(
+        best,
+        optimum=best.optimum.xreplace(values),
+        rate=best.rate.xreplace(values),
+        exponent=best.exponent.xreplace(values),
+        steps=tuple(step.with_values(values) for step in best.steps),
+    )

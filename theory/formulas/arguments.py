@@ -27,10 +27,18 @@ def parse_value(formula: Formula, role: str) -> sp.Expr:
     return expression
 
 
+def parse_number(formula: Formula, role: str) -> sp.Expr:
+    """Parse a quantity that has no symbols."""
+    value = parse_value(formula, role)
+    if not value.is_number:
+        raise FormulaError(f"{role} must be a number, got {quote(formula)}")
+    return value
+
+
 def whole_number(name: str, value: int, least: int = 1) -> int:
     """Return `value` as an int, or raise an error that names it."""
     if isinstance(value, bool) or not isinstance(value, numbers.Integral) or value < least:
-        raise ValueError(f"{name} must be a whole number, at least {least}, got {value!r}")
+        raise FormulaError(f"{name} must be a whole number, at least {least}, got {value!r}")
     return int(value)
 
 
@@ -58,5 +66,5 @@ def above(formula: Formula, name: str, limit: int) -> sp.Expr:
 
 def known_method(method: str, known: tuple[str, ...]) -> str:
     if method not in known:
-        raise ValueError(f"method must be one of {', '.join(known)}, got {method!r}")
+        raise FormulaError(f"method must be one of {', '.join(known)}, got {method!r}")
     return method

@@ -58,7 +58,7 @@ def python_syntax(text: str) -> str:
         token = match[0].strip()
         is_operand = match["operator"] is None and token not in _KEYWORDS
         if match["stray"]:
-            remedy = "; give the right-hand side alone, or == to compare" * (token == "=")
+            remedy = "; give the right-hand side alone, or == to compare" if token == "=" else ""
             raise FormulaError(f"{token!r} has no meaning in a formula{remedy}")
         if is_operand and after_operand:
             raise FormulaError(

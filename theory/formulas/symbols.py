@@ -2,6 +2,9 @@
 
 import sympy as sp
 
+from theory.errors import FormulaError
+from theory.formulas.notation import plain_text
+
 POSITIVE_NAMES = frozenset({"n", "h", "k", "d", "s", "r", "sigma"})
 
 
@@ -13,9 +16,21 @@ def symbol(name: str) -> sp.Symbol:
     >>> symbol("h").is_positive, symbol("beta").is_positive
     (True, None)
     """
+    if not isinstance(name, str) or not name.strip():
+        raise FormulaError(f"a symbol's name is text such as 'beta', got {name!r:.60}")
+    name = plain_text(name)
     if name in POSITIVE_NAMES:
         return sp.Symbol(name, positive=True)
     return sp.Symbol(name, real=True)
 
 
 n, h, k, m = (symbol(name) for name in "nhkm")
+
+
+def stand_ins(**values: sp.Expr) -> tuple[list[sp.Expr], dict[sp.Expr, sp.Expr]]:
+    """Return each value or, if symbolic, the positive symbol that names it; and the way back.
+
+    A derivation then needs no cases for the sign of a dimension called p, or for min(s, 2).
+    """
+    proxies = [value if value.is_number else symbol(name) for name, value in values.items()]
+    return proxies, {a: b for a, b in zip(proxies, values.values(), strict=True) if a != b}

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from theory.algebra.expansion import BRANCHING
 from theory.algebra.facts import Facts
 from theory.algebra.polynomials import degree_bound, variables
 from theory.errors import CannotDerive
@@ -20,7 +21,6 @@ MAX_PIECES = 64
 # Exact roots of a polynomial of higher degree are slow to compare and to expand around.
 MAX_DEGREE_OF_A_CUT = 6
 
-_BRANCHING = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max, sp.Piecewise)
 _ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.erf, sp.erfc)
 
 
@@ -74,7 +74,7 @@ def _refine(piece: Piece, node: sp.Basic) -> list[Piece] | None:
         switches = [1 - node.args[0], 1 + node.args[0]]
     elif isinstance(node, sp.tan):  # only its principal branch is kept
         switches = [sp.pi / 2 - node.args[0], sp.pi / 2 + node.args[0]]
-    elif node.is_Pow or isinstance(node, (sp.log, *_BRANCHING)):
+    elif node.is_Pow or isinstance(node, (sp.log, *BRANCHING)):
         switches = [node.args[0]]
     elif isinstance(node, sp.floor | sp.ceiling):
         raise CannotDerive("it jumps infinitely often; write the jumps that matter as comparisons")
@@ -87,7 +87,7 @@ def _refine(piece: Piece, node: sp.Basic) -> list[Piece] | None:
         return [Piece(low, high, piece.formula) for low, high in ends]
 
     here = {m: piece.inside}
-    if isinstance(node, _BRANCHING):
+    if isinstance(node, BRANCHING):
         formula = piece.formula.xreplace({node: _branch(node, here)})
         return [] if formula.has(sp.nan, sp.zoo) else [piece._replace(formula=formula)]
     signs = {Facts().sign(switch.xreplace(here)) for switch in switches}

@@ -1,26 +1,18 @@
-"""The rate at which nearest-neighbour estimators reach E[g(m(X))].
-
-An average of k neighbours misses m by noise of order k^(-1/2) and by bias of order
-(k/n)^(s/d). The shape of g decides how much of each survives the average over the sample.
-"""
+"""The rate at which nearest-neighbour estimators reach E[g(m(X))], for each shape of g."""
 
 import functools
 from dataclasses import dataclass
 
 import sympy as sp
 
-from theory.algebra.facts import Facts
-from theory.algebra.polynomials import normal
-from theory.balancing.bounds import minimise
 from theory.errors import FormulaError
 from theory.formulas.arguments import read_parameters
 from theory.formulas.parsing import Formula, as_number, parse
 from theory.formulas.printing import show
 from theory.formulas.symbols import k, m, n
+from theory.functionals.averaging import BIAS, MARGIN, NOISE, best_neighbours, with_sampling_error
 from theory.functionals.shapes import Kind, Shape, classify
 from theory.working import Derivation, Step
-
-ROOT_N = 1 / sp.sqrt(n)
 
 _REASONS = {
     "linear": "g is linear, so the mean of g(Y) is unbiased.",
@@ -67,13 +59,6 @@ def functional_rate(
     return _derive(function, *read_parameters(d, s, margin))
 
 
-def stand_ins(**values: sp.Expr) -> tuple[list[sp.Expr], dict[sp.Expr, sp.Expr]]:
-    """Return each value or, if symbolic, a positive symbol for it; and the way back."""
-    names = {"d": "d", "s": "s", "margin": "r"}  # these symbols are known to be positive
-    proxies = [x if x.is_number else parse(names[name]) for name, x in values.items()]
-    return proxies, {a: b for a, b in zip(proxies, values.values(), strict=True) if a != b}
-
-
 @functools.lru_cache(maxsize=1024)
 def _derive(g: sp.Expr, d: sp.Expr, s: sp.Expr, margin: sp.Expr) -> FunctionalRate:
     shape = classify(g)
@@ -83,46 +68,29 @@ def _derive(g: sp.Expr, d: sp.Expr, s: sp.Expr, margin: sp.Expr) -> FunctionalRa
         steps.append(Step("It breaks at " + ", ".join(["{m =}"] * len(breaks)) + ".", *breaks))
     if shape.domain != sp.S.Reals:
         steps.append(Step("The values of m must stay well inside {}.", shape.domain))
-    rate, exponent, neighbours = ROOT_N, -sp.S.Half, sp.S.One
-    if shape.kind != "linear":
-        # One neighbour gains nothing from a second derivative, nor an average from a third.
-        usable = sp.Min(s, 1 if shape.degree else 2)
-        if usable != s:
-            steps.append(Step("Neighbours use smoothness only up to {s =}.", usable))
-        proxies, values = stand_ins(d=d, s=usable, margin=margin)
-        best = minimise(_bound(shape, *proxies), k, Facts())
-        steps += [step.with_values(values) for step in best.steps]
-        neighbours = sp.Integer(shape.degree - 1) if shape.degree else best.optimum.xreplace(values)
-        if neighbours != 1 and shape.degree:
+    best, neighbours = None, sp.S.One
+    if shape.kind == "polynomial":  # one neighbour gains nothing from a second derivative
+        best = best_neighbours(BIAS, d, s, margin, saturation=1)
+        neighbours = sp.Integer(shape.degree) - 1
+        steps += best.steps
+        if neighbours > 1:
             steps.append(Step("The product needs {k =} neighbours.", neighbours))
-        rate += best.rate.xreplace(values)
-        exponent = _larger(exponent, best.exponent.xreplace(values))
-    steps.append(
-        Step("With the sampling error, {}, the rate is {}: exponent {}.", ROOT_N, rate, exponent)
-    )
+    elif shape.kind != "linear":  # nor does an average from a third
+        best = best_neighbours(_plugin_bound(shape), d, s, margin, saturation=2)
+        neighbours = best.optimum
+        steps += best.steps
     return FunctionalRate(
-        rate=rate,
-        exponent=exponent,
+        **vars(with_sampling_error(steps, best)),
         k=neighbours,
         g=g,
         kind=shape.kind,
         breaks=breaks,
         domain=shape.domain,
-        steps=tuple(steps),
     )
 
 
-def _larger(floor: sp.Expr, exponent: sp.Expr) -> sp.Expr:
-    if isinstance(exponent, sp.Piecewise):
-        return sp.Piecewise(*((_larger(floor, value), when) for value, when in exponent.args))
-    return sp.Max(floor, normal(exponent))
-
-
-def _bound(shape: Shape, d: sp.Expr, s: sp.Expr, margin: sp.Expr) -> sp.Expr:
-    """Return the error apart from the sampling error, as a function of k."""
-    noise, bias = 1 / sp.sqrt(k), (k / n) ** (s / d)
-    if shape.degree:
-        return bias
-    between_jumps = 0 if shape.is_step else (noise if shape.kinks else noise**2) + bias
-    at_jumps = noise**margin + (k / n) ** (s * margin / d) if shape.jumps else 0
+def _plugin_bound(shape: Shape) -> sp.Expr:
+    """Return the error of the mean of g at the neighbour averages, apart from sampling."""
+    between_jumps = 0 if shape.is_step else (NOISE if shape.kinks else NOISE**2) + BIAS
+    at_jumps = NOISE**MARGIN + BIAS**MARGIN if shape.jumps else 0
     return between_jumps + at_jumps

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from theory.errors import CannotDerive
+from theory.errors import CannotDerive, FormulaError
 from theory.formulas.arguments import known_method, parse_value, whole_number
 from theory.formulas.parsing import Formula, as_number, parse
 from theory.formulas.printing import show
@@ -68,4 +68,7 @@ def limiting_variance(
     uneven_use = shared_neighbour_count(d)
     if method == "product":
         return efficient + pairs + uneven_use * noise * expected(m**2)
-    return efficient + pairs + uneven_use * (parse_value(kurtosis, "kurtosis") - 1) * noise**2 / 4
+    excess = parse_value(kurtosis, "kurtosis") - 1
+    if excess.is_negative:
+        raise FormulaError(f"kurtosis is at least 1, and 3 for normal noise, got {kurtosis}")
+    return efficient + pairs + uneven_use * excess * noise**2 / 4

@@ -1,6 +1,6 @@
 """Solve the bandwidth equation asymptotically, under facts that settle every sign."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import sympy as sp
@@ -8,7 +8,7 @@ import sympy as sp
 from theory.algebra.assumptions import comparison
 from theory.algebra.calculus import invert
 from theory.algebra.constants import raised
-from theory.algebra.facts import Facts, TooHard
+from theory.algebra.facts import Facts, outcome_of
 from theory.algebra.monomials import VANISHING, Term, X, growth, index
 from theory.algebra.polynomials import normal
 from theory.algebra.series import Algebra, Series, refine
@@ -25,6 +25,10 @@ class Problem(NamedTuple):
     design: Design
     sigma: sp.Expr
     assumptions: tuple[sp.Rel, ...]
+
+    @property
+    def formulas(self) -> tuple[sp.Expr, ...]:
+        return self.omega, self.sigma, *self.design.formulas
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +54,7 @@ def bias_equals_noise(omega: sp.Expr, sigma: sp.Expr, mass: sp.Expr) -> sp.Eq:
 
 
 def solve_case(problem: Problem, facts: Facts) -> Findings:
+    """Return the equivalents of the bandwidth and the rate, from the leading terms alone."""
     omega, sigma = facts.apply(problem.omega), facts.apply(problem.sigma)
     modulus = positive_near_zero(omega, "omega", facts)
     noise = positive_near_zero(sigma, "sigma", facts).coefficient
@@ -67,19 +72,22 @@ def solve_case(problem: Problem, facts: Facts) -> Findings:
 
     rho = tidy(mass.times(density.inverse()), facts).at(1 / h) if beta is sp.oo else None
     theorem, hypothesis, verdict = _theorem(s, beta, facts)
-    found = {
-        "bandwidth": bandwidth.at(n),
-        "rate": rate.at(n),
-        "exponent": exponent,
-        "closed_form": exact_bandwidth(omega**2 * exact_mass / sigma**2, facts),
-        "mass": exact_mass,
-        "s": s,
-        "beta": beta,
-        "slow_omega": slow_part(modulus, s),
-        "slow_nu": slow_part(Term(density.coefficient / 2, density.monomial), beta),
-        "rho": rho,
-        "degree": None if s is sp.oo else sp.S.Zero if s == 0 else sp.ceiling(s) - 1,
-    }
+    found = Findings(
+        bandwidth=bandwidth.at(n),
+        rate=rate.at(n),
+        exponent=exponent,
+        closed_form=exact_bandwidth(omega**2 * exact_mass / sigma**2, facts),
+        mass=exact_mass,
+        s=s,
+        beta=beta,
+        slow_omega=slow_part(modulus, s),
+        slow_nu=slow_part(Term(density.coefficient / 2, density.monomial), beta),
+        rho=rho,
+        degree=None if s is sp.oo else sp.S.Zero if s == 0 else sp.ceiling(s) - 1,
+        theorem=theorem,
+        hypothesis=hypothesis,
+        steps=(),
+    )
     steps = [
         *_describe(modulus, sides, found),
         Step(
@@ -89,7 +97,7 @@ def solve_case(problem: Problem, facts: Facts) -> Findings:
         *_conclude(found),
         verdict,
     ]
-    return Findings(**found, theorem=theorem, hypothesis=hypothesis, steps=tuple(steps))
+    return replace(found, steps=tuple(steps))
 
 
 def _equivalents(
@@ -109,16 +117,14 @@ def _equivalents(
             rate = Term(rate.coefficient * modulus.coefficient, rate.monomial)
         return tidy(root.leading(X**-1), facts), tidy(rate, facts)
 
-    try:
-        return refine(attempt, facts)
-    except TooHard:
-        raise
-    except CannotDerive:
+    found = outcome_of(refine, attempt, facts)
+    if isinstance(found, CannotDerive):
         raise CannotDerive(
             f"the leading terms, omega ~ {show(modulus.at(1 / h))} and "
             f"F ~ {show(mass.at(1 / h) / 2)}, do not determine the bandwidth and the rate to "
             "within a factor that tends to 1; the theorems need omega to vary as a positive power"
-        ) from None
+        )
+    return found
 
 
 def _theorem(s: sp.Expr, beta: sp.Expr, facts: Facts) -> tuple[str | None, sp.Basic, Step]:
@@ -138,17 +144,17 @@ def _theorem(s: sp.Expr, beta: sp.Expr, facts: Facts) -> tuple[str | None, sp.Ba
     return name, condition, Step(applies + ", provided that {}.", condition)
 
 
-def _describe(modulus: Term, sides: list[Side], found: dict) -> list[Step]:
-    if found["s"] is sp.oo:
+def _describe(modulus: Term, sides: list[Side], found: Findings) -> list[Step]:
+    if found.s is sp.oo:
         steps = [Step("Near 0, {omega(h) ~} vanishes faster than any power.", modulus.at(1 / h))]
     else:
         sentence = "Near 0, omega has index {} and slowly varying part {}; the degree is {}."
-        steps = [Step(sentence, found["s"], found["slow_omega"], found["degree"])]
-    if found["beta"] is sp.oo:
-        steps.append(Step("The design is Gamma-varying, with {rho(h) ~}.", found["rho"]))
+        steps = [Step(sentence, found.s, found.slow_omega, found.degree)]
+    if found.beta is sp.oo:
+        steps.append(Step("The design is Gamma-varying, with {rho(h) ~}.", found.rho))
     else:
         sentence = "The design has index {} and slowly varying part {}."
-        steps.append(Step(sentence, found["beta"], found["slow_nu"]))
+        steps.append(Step(sentence, found.beta, found.slow_nu))
     masses = [side.leading_F.at(1 / h) for side in sides]
     if len(sides) == 2 and sides[0] != sides[1]:
         return [*steps, Step("Its mass is {F(h) ~} on the left and {} on the right.", *masses)]
@@ -156,13 +162,13 @@ def _describe(modulus: Term, sides: list[Side], found: dict) -> list[Step]:
     return [*steps, Step(f"Its mass on {which} is {{F(h) ~}}.", masses[0])]
 
 
-def _conclude(found: dict) -> list[Step]:
-    exact, bandwidth = found["closed_form"], found["bandwidth"]
+def _conclude(found: Findings) -> list[Step]:
+    exact, bandwidth = found.closed_form, found.bandwidth
     if isinstance(exact, sp.Piecewise):
         steps = [Step("If {} then, exactly, {h_n =}.", when, x) for x, when in exact.args]
     else:
         steps = [Step("Exactly, {h_n =}.", exact)] if exact is not None else []
     if exact != bandwidth:
         steps.append(Step("As n grows, {h_n ~}.", bandwidth))
-    rate = Step("The rate is {omega(h_n) ~}, with exponent {}.", found["rate"], found["exponent"])
+    rate = Step("The rate is {omega(h_n) ~}, with exponent {}.", found.rate, found.exponent)
     return [*steps, rate]

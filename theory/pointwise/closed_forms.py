@@ -6,7 +6,7 @@ import sympy as sp
 
 from theory.algebra.assumptions import comparison
 from theory.algebra.constants import raised
-from theory.algebra.expansion import H_VANISHES, Expansion
+from theory.algebra.expansion import BRANCHING, H_VANISHES, Expansion
 from theory.algebra.facts import Facts, Split
 from theory.algebra.polynomials import degree_bound, normal, variables
 from theory.algebra.series import Algebra, Imprecise
@@ -19,8 +19,7 @@ MAX_DEGREE, MAX_VARIABLES = 12, 5
 
 _L = sp.Dummy("L", real=True)
 _LOG = sp.log(1 / h)
-# What the series of these says of small h need not hold for all h.
-_BRANCHING = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max, sp.Piecewise, sp.floor, sp.ceiling)
+_IN_PIECES = (*BRANCHING, sp.floor, sp.ceiling)
 
 
 class _PowerLog(NamedTuple):
@@ -62,7 +61,7 @@ def _power_log(formula: sp.Expr, facts: Facts) -> _PowerLog | None:
 
 def antiderivative(nu: sp.Expr, equivalent: sp.Expr, facts: Facts) -> sp.Expr | None:
     """Return the integral of an integrable nu from 0 to h, if it is elementary and found."""
-    if nu.has(*_BRANCHING):
+    if nu.has(*_IN_PIECES):
         return None
     forms = [nu]
     if degree_bound(nu) <= MAX_DEGREE and len(variables(nu)) <= MAX_VARIABLES:
@@ -102,7 +101,7 @@ def _is_zero(formula: sp.Expr, facts: Facts) -> bool:
 
 def exact_bandwidth(signal: sp.Expr, facts: Facts) -> sp.Expr | None:
     """Return the smallest root of n·signal(h) = 1, for the two forms that Lambert's W solves."""
-    if signal.has(*_BRANCHING):
+    if signal.has(*_IN_PIECES):
         return None
     exponentials = [x for x in sp.Mul.make_args(signal) if isinstance(x, sp.exp) and x.has(h)]
     form = _power_log(signal / sp.Mul(*exponentials), facts)
@@ -126,7 +125,8 @@ def exact_bandwidth(signal: sp.Expr, facts: Facts) -> sp.Expr | None:
         if sign == 0:
             return sp.exp(form.shift) * level(1 / q)
         # For b > 0 the principal branch gives the spurious root near h = 1.
-        branch = sp.LambertW(-q / b * level(1 / b), *[-1] * (sign > 0), evaluate=False)
+        lower = [-1] if sign > 0 else []
+        branch = sp.LambertW(-q / b * level(1 / b), *lower, evaluate=False)
         return sp.exp(form.shift + b / q * branch)
 
     if (sign := facts.known_sign(b)) is not None:

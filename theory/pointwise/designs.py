@@ -7,7 +7,7 @@ import sympy as sp
 from theory.algebra.calculus import derivative, tail_integral
 from theory.algebra.constants import raised
 from theory.algebra.expansion import H_VANISHES, leading_term
-from theory.algebra.facts import Facts, TooHard
+from theory.algebra.facts import Facts, outcome_of
 from theory.algebra.monomials import Term, X, growth, largest
 from theory.errors import CannotDerive, FormulaError
 from theory.formulas.arguments import parse_argument
@@ -34,12 +34,9 @@ def read_in_h(formula: Formula, role: str) -> sp.Expr:
 
 def positive_near_zero(formula: sp.Expr, role: str, facts: Facts) -> Term:
     """Return the leading term as h tends to 0, which must be positive."""
-    try:
-        term = leading_term(formula, H_VANISHES, facts)
-    except TooHard:
-        raise
-    except CannotDerive as error:
-        raise CannotDerive(f"cannot expand {role} = {show(formula)} near 0: {error}") from None
+    term = outcome_of(leading_term, formula, H_VANISHES, facts)
+    if isinstance(term, CannotDerive):
+        raise CannotDerive(f"cannot expand {role} = {show(formula)} near 0: {term}")
     sign = facts.sign(term.coefficient)
     if sign <= 0:
         raise CannotDerive(f"{role} = {show(formula)} is {'negative' if sign else 'zero'} near 0")

@@ -6,13 +6,12 @@ import numbers
 import sympy as sp
 from mpmath import mp
 
-from theory.algebra.assumptions import facts_from
+from theory.algebra.assumptions import read_values
 from theory.algebra.facts import Facts
 from theory.errors import FormulaError
-from theory.formulas.arguments import parse_value
-from theory.formulas.parsing import Formula, parse
-from theory.formulas.printing import show
-from theory.formulas.symbols import h
+from theory.formulas.arguments import parse_number
+from theory.formulas.parsing import Formula
+from theory.formulas.symbols import h, symbol
 from theory.numerics.arithmetic import Number
 from theory.numerics.logarithms import WORKING_BITS
 from theory.numerics.roots import BandwidthEquation
@@ -21,39 +20,31 @@ from theory.pointwise.designs import total
 
 
 def sample_size(size: Formula) -> Number:
+    """Return n at the working precision. Given as a number, it may have any size."""
     with mp.workprec(WORKING_BITS):
         if isinstance(size, numbers.Integral):
             value = mp.mpf(int(size))
         elif isinstance(size, float | mp.mpf):
             value = mp.mpf(size)
         else:
-            value = mp.mpf(parse(parse_value(size, "n"), variables=[]).evalf(WORKING_BITS // 3))
+            value = mp.mpf(parse_number(size, "n").evalf(WORKING_BITS // 3))
     if not 0 < value < mp.inf:
         raise FormulaError(f"n must be a positive number, got {size}")
     return value
 
 
-@functools.lru_cache(maxsize=256)
-def numeric_equation(problem: Problem, /, **values: Formula) -> BandwidthEquation:
-    """Return the equation with a number for every symbol."""
-    omega, design, sigma, assumptions = problem
-    formulas = sp.Tuple(omega, sigma, *design.formulas)
-    symbols = {x.name: x for x in formulas.free_symbols - {h}}
-    if unknown := sorted(values.keys() - symbols.keys()):
+def numeric_equation(problem: Problem, values: dict[str, Formula]) -> BandwidthEquation:
+    """Return the equation at these values of its symbols."""
+    symbols = sp.Tuple(*problem.formulas).free_symbols - {h}
+    if unknown := sorted(name for name in values if symbol(name) not in symbols):
         raise FormulaError(f"the formulas have no symbol {', '.join(unknown)}")
-    given = {symbols[name]: parse(value, variables=[]) for name, value in values.items()}
-    for name, value in given.items():
-        if name.is_positive and not value.is_positive:
-            raise FormulaError(f"{name} must be positive, got {value}")
-    stated = facts_from(assumptions, ())[0]
-    given = {x: given.get(x, stated.apply(x).xreplace(given)) for x in symbols.values()}
-    if missing := sorted(x.name for x, value in given.items() if not value.is_number):
-        example = ", ".join(f"{name}=1" for name in missing)
-        raise FormulaError(f"an exact value needs a number for every symbol, such as {example}")
-    for assumption in assumptions:
-        if assumption.xreplace(given) is sp.false:
-            raise FormulaError(f"these values break the assumption {show(assumption)}")
+    return _equation(problem, frozenset(read_values(values, symbols, problem.assumptions).items()))
 
+
+@functools.lru_cache(maxsize=256)
+def _equation(problem: Problem, values: frozenset[tuple[sp.Symbol, sp.Expr]]) -> BandwidthEquation:
+    omega, design, sigma, _ = problem
+    given = dict(values)
     facts, design = Facts(), design.with_values(given)
     omega, sigma = omega.xreplace(given), sigma.xreplace(given)
     if given:  # refuse values for which there is no answer, such as a nu that is not integrable

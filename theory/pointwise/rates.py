@@ -48,11 +48,11 @@ class PointwiseRate(Findings):
 
     def bandwidth_at(self, n: Formula, **values: Formula) -> Number:
         """Return the smallest root at this n, to at least 12 digits. Name any symbols' values."""
-        return numeric_equation(self._problem, **values).solve(sample_size(n))[0]
+        return numeric_equation(self._problem, values).solve(sample_size(n))[0]
 
     def rate_at(self, n: Formula, **values: Formula) -> Number:
         """Return omega at the smallest root at this n."""
-        return numeric_equation(self._problem, **values).solve(sample_size(n))[1]
+        return numeric_equation(self._problem, values).solve(sample_size(n))[1]
 
 
 def pointwise_rate(
@@ -89,8 +89,7 @@ def pointwise_rate(
 @functools.lru_cache(maxsize=256)
 def _derive(problem: Problem) -> PointwiseRate:
     omega, design, sigma, assumptions = problem
-    formulas = [x for x in (omega, sigma, *design.formulas) if x != 0]
-    scales = [formula.as_independent(h, as_Add=False)[0] for formula in formulas]
+    scales = [x.as_independent(h, as_Add=False)[0] for x in problem.formulas if x != 0]
     facts, assumed = facts_from(assumptions, scales)
     cases = Cases(functools.partial(solve_case, problem), facts)
 
@@ -100,9 +99,8 @@ def _derive(problem: Problem) -> PointwiseRate:
         steps = [Step(given + ".", omega, left)]
     else:
         steps = [Step(given + " on the left, {} on the right.", omega, left, right)]
-    steps += [Step("Assume {}.", sp.And(*assumed))] * bool(assumed)
     outcomes = cases.merged(lambda case: (case.bandwidth, case.rate, case.theorem))
-    steps += steps_by_case(outcomes)
+    steps += steps_by_case(assumed, outcomes)
     theorems = {getattr(outcome, "theorem", None) for _, outcome in outcomes} - {None}
     names = [x.name for x in fields(Findings) if x.name not in ("steps", "theorem", "hypothesis")]
     found = {name: cases.piecewise(name) for name in names}
