@@ -1,4 +1,11 @@
-"""Nearest-neighbour and local polynomial estimators."""
+"""Nearest-neighbour and local polynomial estimators.
+
+`neighbours`   each row's nearest neighbours, and Chen's estimators built on them
+`smoothing`    the regression function at a point or along a curve
+`functionals`  one number that summarises it, with an interval
+
+In each, `estimates` holds the public functions, and `compiled` the loops that numba compiles.
+"""
 
 from estimators.functionals.estimates import (
     estimate_functional,
@@ -7,7 +14,7 @@ from estimators.functionals.estimates import (
     explained_variance,
 )
 from estimators.functionals.intervals import Estimate
-from estimators.neighbours import (
+from estimators.neighbours.estimates import (
     in_degrees,
     nearest_neighbours,
     neighbour_means,
@@ -16,10 +23,14 @@ from estimators.neighbours import (
     neighbour_regression,
     residual_variance,
 )
-from estimators.smoothing.adaptive import lepski
 from estimators.smoothing.arguments import EmptyWindowWarning
-from estimators.smoothing.balanced import balanced_bandwidth, balanced_polynomial
-from estimators.smoothing.polynomials import local_polynomial, two_window_mean
+from estimators.smoothing.estimates import (
+    balanced_bandwidth,
+    balanced_polynomial,
+    lepski,
+    local_polynomial,
+    two_window_mean,
+)
 
 __all__ = [
     "EmptyWindowWarning",

@@ -1,9 +1,10 @@
-"""Turn what users pass into what the kernels read, or say what is wrong with it.
+"""Turn what users pass into what the estimators read, or say what is wrong with it.
 
-Every array comes back finite, float64, C-contiguous and writeable, so that each kernel is
+Every array comes back finite, float64, C-contiguous and writeable, so that each loop is
 compiled for one type only. It may be the caller's own array: never write to it.
 """
 
+import math
 from collections.abc import Callable
 from numbers import Integral
 from typing import Any
@@ -13,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Vectorised = Callable[[Floats], ArrayLike]  # A user's function, such as np.exp.
 
 
 def as_finite(values: ArrayLike, name: str) -> Floats:
@@ -55,6 +57,39 @@ def as_sample(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
     return design, response
 
 
+def as_unchecked_sample(X: Any, y: Any) -> tuple[Floats, Floats]:
+    """Do as `as_sample`, but do not scan plain float arrays on a line for NaN and inf."""
+    plain = _is_plain(X) and _is_plain(y) and y.size
+    if plain and X.shape[:1] == y.shape == (X.size,) and X.ndim < 3:
+        return X.reshape(-1, 1), y
+    return as_sample(X, y)
+
+
+def as_points(x0: ArrayLike, d: int) -> Floats:
+    """Return one point with shape (d,), or several with shape (G, d)."""
+    if d == 1 and isinstance(x0, float | int) and math.isfinite(x0):
+        return np.array([x0], dtype=float)
+    points = as_finite(x0, "x0")
+    if d == 1 and points.ndim < 2:
+        return points[..., None]
+    if points.ndim not in (1, 2) or points.shape[-1] != d:
+        raise ValueError(
+            f"x0 must have shape {(d,) if d > 1 else '(), (G,)'} or (G, {d}), got {points.shape}; "
+            "give each point one coordinate for each column of X"
+        )
+    return points
+
+
+def as_positive(value: Any, name: str) -> float:
+    """Return one positive, finite number."""
+    if isinstance(value, float) and 0 < value < math.inf:
+        return float(value)
+    number = as_finite(value, name)
+    if number.ndim or number <= 0:
+        raise ValueError(f"{name} must be a positive number, got {value!r}")
+    return float(number)
+
+
 def as_integer(value: Any, name: str, *, least: int) -> int:
     """Return a whole number, such as a count of neighbours or a degree."""
     if isinstance(value, bool) or not isinstance(value, (int, Integral)):
@@ -65,7 +100,7 @@ def as_integer(value: Any, name: str, *, least: int) -> int:
     return whole
 
 
-def apply_vectorised(function: Callable[[Floats], ArrayLike], values: Floats, name: str) -> Floats:
+def apply_vectorised(function: Vectorised, values: Floats, name: str) -> Floats:
     """Return a user's function at each of the values. The result may hold NaN or inf."""
     if not callable(function):
         raise TypeError(f"{name} must be a vectorised callable such as np.exp, got {function!r}")
@@ -85,8 +120,12 @@ def apply_vectorised(function: Callable[[Floats], ArrayLike], values: Floats, na
     return array
 
 
-def _as_floats(values: ArrayLike, name: str) -> Floats:
-    if type(values) is np.ndarray and values.dtype == np.float64 and values.flags.carray:
+def _is_plain(values: Any) -> bool:
+    return type(values) is np.ndarray and values.dtype == np.float64 and values.flags.carray
+
+
+def _as_floats(values: Any, name: str) -> Floats:
+    if _is_plain(values):
         return values
     try:
         array = np.asanyarray(values)

@@ -6,16 +6,18 @@ error enters only at third order, and for g(m) = m² not at all.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from estimators._inputs import Floats, as_sample
+from estimators._inputs import Vectorised, as_sample
 from estimators.functionals.expansion import expand
 from estimators.functionals.intervals import Estimate, summarise
-from estimators.functionals.residuals import FAR, Residuals
+
+if TYPE_CHECKING:
+    from estimators.functionals.residuals import Residuals
 
 MOST_OUTSIDE = 0.02  # Up to this share of pilots outside the domain of g is put down to noise.
 
@@ -24,7 +26,7 @@ MOST_OUTSIDE = 0.02  # Up to this share of pilots outside the domain of g is put
 BIAS_PER_MISFIT = 0.25
 
 
-def estimate_functional(X: ArrayLike, y: ArrayLike, g: Callable[[Floats], ArrayLike]) -> Estimate:
+def estimate_functional(X: ArrayLike, y: ArrayLike, g: Vectorised) -> Estimate:
     """Estimate E[g(m(X))], where m(x) = E[y | X = x], for a smooth vectorised g.
 
     The error is root-n for d ≤ 3. The noise need not be Gaussian, nor of constant variance.
@@ -39,12 +41,12 @@ def estimate_functional(X: ArrayLike, y: ArrayLike, g: Callable[[Floats], ArrayL
     >>> low < np.e - 1 < high
     True
     """
-    X, y = as_sample(X, y)
-    residuals = Residuals(X, y)
-    k = _pilot_neighbours(*X.shape)
-    pilot = residuals.pilot(k)
-    parabolas = expand(g, pilot, _step(residuals, pilot, k))
-    t = (y - parabolas.centre) / parabolas.step
+    residuals = _residuals(X, y)
+    pilot, squared_error = residuals.pilot()
+    # The step is √3 times the pilot's error, but no less than rounding lets differences resolve.
+    step = residuals.unit * math.sqrt(3 * max(squared_error, 1e-12))
+    parabolas = expand(g, pilot, max(step, 1e-13 * np.abs(pilot).max()))
+    t = (residuals.y - parabolas.centre) / parabolas.step
     estimate = summarise(
         residuals,
         own=parabolas.level + t * (parabolas.slope + t * parabolas.curvature),
@@ -70,7 +72,7 @@ def estimate_second_moment(X: ArrayLike, y: ArrayLike) -> Estimate:
     >>> round(estimate_second_moment(x, x).value, 2)
     3.0
     """
-    residuals = Residuals(*as_sample(X, y))
+    residuals = _residuals(X, y)
     return summarise(residuals, residuals.y**2, -np.square(residuals.unit), limits=(0, math.inf))
 
 
@@ -85,7 +87,7 @@ def estimate_noise_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
     >>> round(estimate_noise_variance(X, y).value, 1)
     1.0
     """
-    residuals = Residuals(*as_sample(X, y))
+    residuals = _residuals(X, y)
     return summarise(residuals, 0.0, np.square(residuals.unit), limits=(0, math.inf))
 
 
@@ -98,10 +100,10 @@ def explained_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
     >>> round(explained_variance(x, x**2).value, 3)
     1.0
     """
-    X, y = as_sample(X, y)
+    residuals = _residuals(X, y)
+    y = residuals.y
     if y.min() == y.max():
         raise ValueError(f"y has no variance to explain: every row is {y[0]:g}")
-    residuals = Residuals(X, y)
     scaled = (y - y.min()) / residuals.unit
     squares = (scaled - scaled.mean()) ** 2
     total = squares.sum() / (len(y) - 1)
@@ -111,19 +113,7 @@ def explained_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
     return summarise(residuals, own, -1 / total, limits=(0, 1))
 
 
-def _pilot_neighbours(n: int, d: int) -> int:
-    """Balance the pilot's noise, 1/k², against its bias cubed, (k/n)^(3/d).
+def _residuals(X: ArrayLike, y: ArrayLike) -> "Residuals":
+    from estimators.functionals.residuals import Residuals
 
-    The power of n is kept from 1/3 to 1/2, which costs nothing in the rate.
-    """
-    exponent = min(max(3 / (2 * d + 3), 1 / 3), 1 / 2)
-    k = round(n**exponent)
-    return k if k > 1.4 * FAR else min(FAR, n - 1)  # That many have been found already.
-
-
-def _step(residuals: Residuals, pilot: Floats, k: int) -> float:
-    """Return √3 times the pilot's error, but no less than rounding lets differences resolve."""
-    misses = (residuals.y - pilot) / residuals.unit
-    missed = misses @ misses / len(misses)
-    squared_error = max(missed / (k + 1), missed - residuals.variances.mean(), 1e-12)
-    return max(residuals.unit * math.sqrt(3 * squared_error), 1e-13 * np.abs(pilot).max())
+    return Residuals(*as_sample(X, y))

@@ -6,13 +6,11 @@ the differences bounded where g has a kink or a jump. Two more values show how f
 any polynomial at that scale.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from estimators._inputs import Floats, apply_vectorised
+from estimators._inputs import Floats, Vectorised, apply_vectorised
 
 NODES = np.array([-1, -0.5, 0, 0.5, 1])[:, None]
 MOST_RETREATS = 60
@@ -31,7 +29,7 @@ class Parabolas(NamedTuple):
     outside: float  # The share of the pilots at which g is not finite.
 
 
-def expand(g: Callable[[Floats], ArrayLike], pilot: Floats, step: float) -> Parabolas:
+def expand(g: Vectorised, pilot: Floats, step: float) -> Parabolas:
     """Fit the parabolas. Where g is not finite at a node, retreat towards the other pilots."""
     centre, steps = pilot.copy(), np.full(len(pilot), step)
     values = _at_nodes(g, centre, steps)
@@ -53,15 +51,13 @@ def expand(g: Callable[[Floats], ArrayLike], pilot: Floats, step: float) -> Para
     )
 
 
-def _at_nodes(g: Callable[[Floats], ArrayLike], centre: Floats, steps: Floats) -> Floats:
+def _at_nodes(g: Vectorised, centre: Floats, steps: Floats) -> Floats:
     nodes = centre + steps * NODES
     with np.errstate(all="ignore"):
         return apply_vectorised(g, nodes.ravel(), "g").reshape(nodes.shape)
 
 
-def _retreat(
-    g: Callable[[Floats], ArrayLike], centre: Floats, steps: Floats, values: Floats, inside: Floats
-) -> None:
+def _retreat(g: Vectorised, centre: Floats, steps: Floats, values: Floats, inside: Floats) -> None:
     """Move centres inwards and shorten their steps, in place, until g is finite at all nodes."""
     inside = np.sort(inside)
     pending = np.flatnonzero(~np.isfinite(values).all(axis=0))

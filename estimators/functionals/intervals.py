@@ -3,11 +3,14 @@
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from estimators._inputs import Floats
-from estimators.functionals.residuals import Residuals
+
+if TYPE_CHECKING:
+    from estimators.functionals.residuals import Residuals
 
 QUANTILE = NormalDist().inv_cdf(0.975)
 
@@ -54,7 +57,7 @@ class Estimate:
 
 
 def summarise(
-    residuals: Residuals,
+    residuals: "Residuals",
     own: Floats | float,
     weights: Floats | float,
     *,
@@ -107,7 +110,7 @@ def summarise(
     return Estimate(float(value), standard_error, float(allowance), interval, tuple(caveats))
 
 
-def _left_over(residuals: Residuals, weights: Floats | float) -> float:
+def _left_over(residuals: "Residuals", weights: Floats | float) -> float:
     """Estimate the bias that extrapolation left, from the size of its step."""
     removed = weights * residuals.corrections
     step = abs(removed.sum())

@@ -12,10 +12,13 @@ import math
 import numpy as np
 
 from estimators._inputs import Floats
+from estimators.functionals.columns import comparable_columns, without_trend
+from estimators.functionals.compiled.comparison import compare
+from estimators.functionals.compiled.neighbourhoods import keep_neighbourhoods
+from estimators.neighbours.compiled import arrange, leave_one_out_means
 
 NEAR, FAR = 3, 12  # Neighbours in the two products. More give less variance and more bias.
 LONGEST_EXTRAPOLATION = 1.5  # In units of the gap between the products. Reached near d = 8.
-ROWS_FOR_EACH_SLOPE = 10  # With fewer, a linear trend would soak up noise.
 COVARYING = 4  # Neighbours whose covariance enters the standard error. More only add noise.
 
 
@@ -37,15 +40,12 @@ class Residuals:
     """
 
     def __init__(self, X: Floats, y: Floats) -> None:
-        from estimators._neighbours import arrange
-        from estimators.functionals.compiled import compare, keep_neighbourhoods
-
-        n = len(y)
+        n, self._d = X.shape
         if n < 3:
             raise ValueError(f"an interval needs at least 3 rows, got n = {n}")
-        X, centred = _comparable_columns(X)
+        X, centred = comparable_columns(X)
         self.y, self.unit = y, float(y.max() - y.min()) or 1.0
-        self._detrended = _without_trend(centred, (y - y.min()) / self.unit)
+        self._detrended = without_trend(centred, (y - y.min()) / self.unit)
         self._sites, self._far = arrange(X), min(FAR, n - 1)
         self._neighbourhoods = keep_neighbourhoods(self._sites, X, self._far)
 
@@ -59,56 +59,38 @@ class Residuals:
         typical = math.sqrt(2 * np.vdot(centred, centred) / n)
         self.sparsity = found.distance[0].sum() / n / typical if typical else 0.0
 
-    def pilot(self, k: int) -> Floats:
-        """Return an estimate of m at each row, from the trend and its k nearest other rows."""
-        from estimators._neighbours import leave_one_out_means
+    def pilot(self) -> tuple[Floats, float]:
+        """Estimate m at each row, from the trend and the nearest other rows.
 
-        misses = self._far_misses
+        Also return the mean squared error of that, in units of `unit` squared.
+        """
+        k, misses = _pilot_neighbours(len(self.y), self._d), self._far_misses
         if k != self._far:
             misses = self._detrended - leave_one_out_means(self._sites, self._detrended, k)
-        return np.clip(self.y - self.unit * misses, self.y.min(), self.y.max())
+        pilot = np.clip(self.y - self.unit * misses, self.y.min(), self.y.max())
+        misses = (self.y - pilot) / self.unit
+        missed = misses @ misses / len(misses)
+        return pilot, max(missed / (k + 1), missed - self.variances.mean())
 
     def near_excess(self, values: Floats) -> Floats:
         """Sum the values at the rows that share most noise with each row.
 
         They are measured from the values a little further out, which removes any smooth part.
         """
-        from estimators.functionals.compiled import compare
-
         if self._far <= COVARYING:
             return np.zeros(len(values))
         near, far = compare(self._neighbourhoods, values, (COVARYING, self._far)).difference
         return COVARYING * self._far / (self._far - COVARYING) * (far - near)
 
 
-def _comparable_columns(X: Floats) -> tuple[Floats, Floats]:
-    """Bring the spreads of the columns within a factor of 2. Also return them centred, as rows.
+def _pilot_neighbours(n: int, d: int) -> int:
+    """Balance the pilot's noise, 1/k², against its bias cubed, (k/n)^(3/d).
 
-    Otherwise a column in small units would be ignored, and its effect taken for noise. Scaling
-    by powers of two is exact, so it neither makes nor breaks a tie between similar columns.
+    The power of n is kept from 1/3 to 1/2, which costs nothing in the rate.
     """
-    columns = np.ascontiguousarray(X.T)
-    exponents = np.frexp(np.abs(columns).max(axis=1, keepdims=True))[1]
-    columns = np.ldexp(columns, -exponents)
-    centred = columns - columns[:, :1]
-    centred -= centred.sum(axis=1, keepdims=True) / len(X)
-    spreads = np.sqrt((centred * centred).sum(axis=1, keepdims=True))
-    if len(columns) > 1 and spreads.any():
-        varies = spreads > 0
-        sizes = np.log2(np.where(varies, spreads, 1.0)) + exponents
-        widest = sizes[varies].max()
-        # The 0.03 keeps ratios of exactly 2, 4, … clear of rounding, which follows the row order.
-        doublings = np.floor(widest - sizes + 0.03) + exponents - round(widest)
-        scales = np.exp2(np.where(varies, doublings, -np.inf))
-        columns, centred = columns * scales, centred * scales
-    return np.ascontiguousarray(columns.T), centred
-
-
-def _without_trend(centred: Floats, y: Floats) -> Floats:
-    y = y - y.sum() / len(y)
-    if len(y) < ROWS_FOR_EACH_SLOPE * (len(centred) + 1):
-        return y
-    return y - np.linalg.lstsq(centred @ centred.T, centred @ y, rcond=1e-10)[0] @ centred
+    exponent = min(max(3 / (2 * d + 3), 1 / 3), 1 / 2)
+    k = round(n**exponent)
+    return k if k > 1.4 * FAR else min(FAR, n - 1)  # That many have been found already.
 
 
 def _extrapolation(distances: Floats, radii: Floats) -> float:

@@ -1,63 +1,24 @@
-"""Read the points and widths that smoothers are asked about, and shape their answers."""
+"""Read the width of a window, and give an answer for each point that is asked about."""
 
 import math
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from estimators._inputs import Floats, as_finite, as_sample
+from estimators._inputs import Floats, as_positive
+
+Reach = tuple[float, float]  # How far a window reaches to the left and to the right.
+Side = Literal["both", "left", "right"]
 
 
 class EmptyWindowWarning(RuntimeWarning):
     """No observation has any weight at a point, so the estimate there is NaN."""
 
 
-def as_unchecked_sample(X: Any, y: Any) -> tuple[Floats, Floats]:
-    """Do as `as_sample`, but do not scan plain float arrays on a line for NaN and inf."""
-    if (
-        _is_plain(X)
-        and _is_plain(y)
-        and y.size
-        and X.shape[:1] == y.shape == (X.size,)
-        and X.ndim < 3
-    ):
-        return X.reshape(-1, 1), y
-    return as_sample(X, y)
-
-
-def _is_plain(array: Any) -> bool:
-    return type(array) is np.ndarray and array.dtype == np.float64 and array.flags.carray
-
-
-def as_points(x0: ArrayLike, d: int) -> Floats:
-    """Return one point with shape (d,), or several with shape (G, d)."""
-    if d == 1 and isinstance(x0, float | int) and math.isfinite(x0):
-        return np.array([x0], dtype=float)
-    points = as_finite(x0, "x0")
-    if d == 1 and points.ndim < 2:
-        return points[..., None]
-    if points.ndim not in (1, 2) or points.shape[-1] != d:
-        raise ValueError(
-            f"X has {d} columns, so x0 must have shape ({d},) or (G, {d}), got {points.shape}"
-        )
-    return points
-
-
-def as_positive(value: Any, name: str) -> float:
-    """Return one positive, finite number."""
-    if isinstance(value, float) and 0 < value < math.inf:
-        return float(value)
-    number = as_finite(value, name)
-    if number.ndim or number <= 0:
-        raise ValueError(f"{name} must be a positive number, got {value!r}")
-    return float(number)
-
-
-def as_reach(h: Any, d: int) -> tuple[float, float]:
-    """Return how far the window reaches to the left and to the right."""
+def as_reach(h: Any, d: int) -> Reach:
+    """Read one bandwidth, or a (left, right) pair."""
     if isinstance(h, float) or np.ndim(h) == 0:
         return (as_positive(h, "h"),) * 2
     if np.shape(h) != (2,):

@@ -1,23 +1,26 @@
-"""Kernels are compiled late, once, and wherever the package is installed."""
+"""Loops are compiled late, once, and wherever the package is installed."""
 
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 
-CALLER = """
-from estimators._compile import kernel
-from callee import step
+from estimators.compiled import jit
 
-@kernel
+CALLER = """
+from compiled.jit import jit
+from other.compiled.callee import step
+
+@jit
 def advance(x):
     return step(x)
 
 print(advance(1), sum(advance.stats.cache_hits.values()))
 """
 CALLEE = """
-from estimators._compile import inlined
+from compiled.jit import inlined
 
 @inlined
 def step(x):
@@ -27,8 +30,12 @@ def step(x):
 
 @pytest.fixture
 def folder(tmp_path):
+    """A package laid out as ours is, in which a loop calls one from another folder."""
+    (tmp_path / "compiled").mkdir()
+    (tmp_path / "other/compiled").mkdir(parents=True)
+    shutil.copy(jit.__file__, tmp_path / "compiled")
     (tmp_path / "caller.py").write_text(CALLER)
-    (tmp_path / "callee.py").write_text(CALLEE.format(1))
+    (tmp_path / "other/compiled/callee.py").write_text(CALLEE.format(1))
     return tmp_path
 
 
@@ -51,11 +58,11 @@ def test_a_cache_filled_by_two_at_once_is_reused_until_a_callee_changes(folder):
     together = [start(folder), start(folder)]
     assert [answer_and_cache_hits(process)[0] for process in together] == [2, 2]
     assert answer_and_cache_hits(start(folder)) == (2, 1)
-    (folder / "callee.py").write_text(CALLEE.format(10))
+    (folder / "other/compiled/callee.py").write_text(CALLEE.format(10))
     assert answer_and_cache_hits(start(folder)) == (11, 0)
 
 
-def test_kernels_run_where_no_cache_can_be_written(folder):
+def test_loops_run_where_no_cache_can_be_written(folder):
     blocked = folder / "__pycache__"
     blocked.touch()  # A file in the folder's place stops even the superuser.
     process = start(folder, HOME=str(blocked), XDG_CACHE_HOME=str(blocked))

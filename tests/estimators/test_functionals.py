@@ -18,8 +18,9 @@ from estimators import (
     neighbour_plugin,
     residual_variance,
 )
-from estimators._neighbours import arrange
-from estimators.functionals.compiled import compare, keep_neighbourhoods
+from estimators.functionals.compiled.comparison import compare
+from estimators.functionals.compiled.neighbourhoods import keep_neighbourhoods
+from estimators.neighbours.compiled import arrange
 
 seeds, dimensions = st.integers(0, 2**32), st.integers(1, 3)
 ESTIMATORS = [

@@ -135,7 +135,7 @@ def test_a_bad_argument_is_named(call, error, message):
 
 
 def test_too_many_rows_are_refused(monkeypatch):
-    monkeypatch.setattr("estimators._neighbours.MOST_ROWS", 4)
+    monkeypatch.setattr("estimators.neighbours.compiled.MOST_ROWS", 4)
     with pytest.raises(ValueError, match="at most 4 rows, got 5"):
         nearest_neighbours(X)
 

@@ -1,0 +1,1 @@
+"""The loops behind `residuals`: `neighbourhoods` searches once, and `comparison` reads that."""

@@ -1,0 +1,30 @@
+"""Leave-one-out means: a row's own site first, then the site's neighbourhood."""
+
+import numpy as np
+
+from estimators._inputs import Floats, Integers
+from estimators.compiled.jit import lean_jit
+from estimators.neighbours.compiled.sites import Indices, Sites, weight
+
+
+def leave_one_out_means(sites: Sites, y: Floats, k: int) -> Floats:
+    """Return the tie-averaged mean of y over each row's k nearest other rows."""
+    y, means = y.take(sites.rows), np.empty(len(y))
+    _add_own_sites(sites.rows, sites.first, y, sites.neighbour_sums(y, k), k, means)
+    return means
+
+
+@lean_jit
+def _add_own_sites(
+    rows: Integers, first: Indices, y: Floats, outside: Floats, k: int, means: Floats
+) -> None:
+    # Subtracting a row from its site's sum would lose the other rows if that one is huge.
+    for site in range(len(outside)):
+        start, size = first[site], weight(first, site)
+        before, after = outside[site], 0.0
+        for i in range(start, start + size):
+            means[rows[i]] = before
+            before += y[i]
+        for i in range(start + size - 1, start - 1, -1):
+            means[rows[i]] = (means[rows[i]] + after) / (size - 1 if size > k else k)
+            after += y[i]
