@@ -26,7 +26,10 @@ def adaptive_fit(X: Floats, y: Floats, point: Floats, degree: int, sigma: float 
     if sigma is None:
         near = order[: radii.searchsorted(radii[min(NOISE_ROWS, n) - 1], "right")]
         sigma = _noise_level(X[near], y[near])
-    return widest_consistent_fit(X, y, order, radii, point, monomials(d, degree), sigma)
+    value, supported = widest_consistent_fit(X, y, order, radii, point, monomials(d, degree), sigma)
+    if math.isnan(value) and supported < degree:
+        return adaptive_fit(X, y, point, supported, sigma)
+    return value
 
 
 def _noise_level(X: Floats, y: Floats) -> float:

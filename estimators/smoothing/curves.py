@@ -79,7 +79,7 @@ def _weighed_together(
     weights = smoother.kernel.relative_weights(u, sizes)
     terms = monomials(1, min(smoother.degree, sizes.max() - 1))
     return [
-        fit(smoother.X, smoother.y, rows[a:b], weights[a:b], point, terms)[0]
+        fit(smoother.X, smoother.y, rows[a:b], weights[a:b], point, terms, False)[0]
         for point, (a, b) in zip(points, pairwise([0, *ends.tolist()]), strict=True)
     ]
 

@@ -40,7 +40,7 @@ class Smoother:
         if not len(rows):
             return math.nan
         terms = monomials(d, min(self.degree, n - 1))
-        return fit(self.X, self.y, rows, self.kernel.relative_weights(u), point, terms)[0]
+        return fit(self.X, self.y, rows, self.kernel.relative_weights(u), point, terms, False)[0]
 
     def quickly_at(self, point: Floats, reach: Reach) -> float:
         """Return the fit at one point from moments, or NaN if it needs more care."""
@@ -77,4 +77,4 @@ def mean_in_two_windows(
     offsets = X[:, 0] - point[0]
     both = [within(offsets, centre, rho, rho, kernel.support) for centre in (-h, h)]
     rows, u = map(np.concatenate, zip(*both, strict=True))
-    return fit(X, y, rows, kernel.relative_weights(u), point, monomials(1, 0))[0]
+    return fit(X, y, rows, kernel.relative_weights(u), point, monomials(1, 0), False)[0]

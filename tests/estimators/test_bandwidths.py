@@ -124,6 +124,24 @@ def test_lepski_ignores_units_row_order_and_distant_rows(seed):
     assert rescaled / 1e200 == pytest.approx(lepski(x, y, 0))
 
 
+@pytest.mark.parametrize("degree", [1, 2])
+@pytest.mark.parametrize(
+    ("column", "value"),
+    [
+        (np.ones_like, 1),
+        (lambda x: np.arange(len(x)) % 2, 1),
+        (lambda x: 3 * x, 0.75),
+        (lambda x: 3 * x, 0.751),
+    ],
+    ids=["constant", "indicator", "collinear", "beside the line"],
+)
+def test_lepski_stays_local_when_a_column_has_no_slope_of_its_own(column, value, degree):
+    rng = np.random.default_rng(0)
+    x = rng.random(4000)
+    X, y = np.column_stack([x, column(x)]), np.sin(6 * x) + 0.1 * rng.normal(size=4000)
+    assert lepski(X, y, [0.25, value], degree=degree) == pytest.approx(np.sin(1.5), abs=0.05)
+
+
 def test_lepski_on_tiny_and_degenerate_samples():
     assert lepski([1], [4], 0) == 4
     assert lepski([5, 5, 5], [1, 2, 6], 0) == pytest.approx(3)

@@ -26,16 +26,20 @@ def widest_consistent_fit(
     x0: Floats,
     terms: Integers,
     sigma: float,
-) -> float:
-    """Return the widest fit that agrees with all narrower ones. `order` sorts rows by distance."""
+) -> tuple[float, int]:
+    """Return the widest fit that agrees with all narrower ones. `order` sorts rows by distance.
+
+    If no window supports the degree, return NaN, and beside it the degree that all rows support.
+    """
     n = len(order)
     weights, values, variances = np.ones(n), np.empty(n), np.empty(n)
-    size, kept, value, chosen = 0, 0, math.nan, math.nan
+    size, kept, degree, chosen = 0, 0, 0, math.nan
     while size < n:
         size = min(n, int(size * GROWTH) + 1)
         while size < n and radii[size] == radii[size - 1]:
             size += 1
-        value, variance, degree = fit(X, y, order[:size], weights, x0, terms)
+        # A literal True would be a type of its own, for which `fit` would be compiled again.
+        value, variance, degree = fit(X, y, order[:size], weights, x0, terms, np.bool_(True))
         if degree < terms[-1, 2] and radii[size - 1] > 0:
             continue  # A fit of lower degree has a bias that its variance does not show.
         agrees = True
@@ -43,14 +47,14 @@ def widest_consistent_fit(
             gain = max(variances[j] - variance, 0.01 * variances[j])
             gap = abs(value - values[j]) / (sigma * math.sqrt(gain))
             if gap > _limit(DECISIVE, variances[j]):
-                return chosen
+                return chosen, degree
             level = BASE + SLOPE * math.log(max(variances[j] / variance, 1.0))
             agrees &= not gap > _limit(level, variances[j])
         if agrees:
             chosen = value
         values[kept], variances[kept] = value, variance
         kept += 1
-    return chosen if kept else value
+    return chosen, degree
 
 
 @jit

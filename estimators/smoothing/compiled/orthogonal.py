@@ -26,12 +26,19 @@ def _dot(a: Floats, b: Floats) -> float:
 
 @jit
 def fit(
-    X: Floats, y: Floats, rows: Integers, weights: Floats, x0: Floats, terms: Integers
+    X: Floats,
+    y: Floats,
+    rows: Integers,
+    weights: Floats,
+    x0: Floats,
+    terms: Integers,
+    at_x0_only: bool,
 ) -> tuple[float, float, int]:
     """Fit the rows by weighted least squares, at the highest degree that they support.
 
     Returns the value at x0, NaN if no row has weight; its variance for unit noise, provided
-    that the weights are equal; and the degree.
+    that the weights are equal; and the degree. With `at_x0_only`, a degree counts as supported
+    if the rows fix the value at x0, as they do when they and x0 lie on one line in the plane.
     """
     size, d = len(rows), X.shape[1]
     heaviest, top = 0, 0.0
@@ -75,10 +82,10 @@ def fit(
             for i in range(size):
                 new[i] -= overlap * old[i]
             at_x0[j] -= overlap * at_x0[step % j]
-        after = _dot(new, new)
-        if after <= VANISHING**2 * before:
+        after, negligible = _dot(new, new), VANISHING**2 * before
+        if after <= negligible and not (at_x0_only and at_x0[j] ** 2 <= negligible):
             break
-        scale = 1 / math.sqrt(after)
+        scale = 0.0 if after <= negligible else 1 / math.sqrt(after)
         for i in range(size):
             new[i] *= scale
         at_x0[j] *= scale
