@@ -57,6 +57,7 @@ def local_polynomial(
 
     Examples
     --------
+    >>> import numpy as np
     >>> x = np.arange(6.0)
     >>> local_polynomial(x, x**2, [0.5, 2.5], h=3, degree=2).round(10)
     array([0.25, 6.25])
@@ -198,6 +199,7 @@ def lepski(
 
     Examples
     --------
+    >>> import numpy as np
     >>> rng = np.random.default_rng(0)
     >>> x = rng.uniform(-1, 1, 5000)
     >>> y = 2 + np.abs(x) + 0.1 * rng.normal(size=5000)
