@@ -85,6 +85,8 @@ def summarise(
     standard_error = unit * math.sqrt(max(squares + covariances, squares / 2)) / (n - 1)
 
     biases = {"m varies too much between neighbours": _left_over(residuals, weights / unit) * unit}
+    if excess := _excess_where_isolated(residuals, weights / unit) * unit:
+        biases["some rows have no close neighbours"] = excess
     biases |= doubts or {}
     allowance = sum(biases.values())
     notable = allowance > NOTABLE_BIAS * standard_error
@@ -118,3 +120,14 @@ def _left_over(residuals: "Residuals", weights: Floats | float) -> float:
     beyond_chance = step - 2 * math.sqrt(removed @ removed)
     rough = LEFT_OVER_IF_ROUGH * residuals.roughness * beyond_chance
     return max(LEFT_OVER * step, rough) / len(removed)
+
+
+def _excess_where_isolated(residuals: "Residuals", weights: Floats | float) -> float:
+    """Estimate the bias at isolated rows, as the noise they seem to have beyond the others'."""
+    rows, variances = residuals.isolated, residuals.variances
+    if not len(rows):
+        return 0.0
+    n, apparent = len(variances), variances[rows]
+    usual = (variances.sum() - apparent.sum()) / (n - len(rows))
+    excess = np.abs(np.broadcast_to(weights, n)[rows]) * (apparent - usual)
+    return max(excess.sum() - math.sqrt(excess @ excess), 0.0) / n  # Less what chance gives.

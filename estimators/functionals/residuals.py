@@ -7,11 +7,9 @@ within R of the boundary, which leaves order R³. The same product over a wider 
 has more of that bias by a known factor, and extrapolating from the two leaves order R⁴.
 """
 
-import math
-
 import numpy as np
 
-from estimators._inputs import Floats
+from estimators._inputs import Floats, Integers
 from estimators.functionals.columns import comparable_columns, without_trend
 from estimators.functionals.compiled.comparison import compare
 from estimators.functionals.compiled.neighbourhoods import keep_neighbourhoods
@@ -20,6 +18,10 @@ from estimators.neighbours.compiled import arrange, leave_one_out_means
 NEAR, FAR = 3, 12  # Neighbours in the two products. More give less variance and more bias.
 LONGEST_EXTRAPOLATION = 1.5  # In units of the gap between the products. Reached near d = 8.
 COVARYING = 4  # Neighbours whose covariance enters the standard error. More only add noise.
+
+# A row is isolated if its near neighbours are beyond both this share of the typical distance and
+# this multiple of the median row's. Lower values take more noise that grows in the tails for bias.
+ISOLATED_SHARE, ISOLATED_MULTIPLE = 0.1, 5
 
 
 class Residuals:
@@ -37,27 +39,32 @@ class Residuals:
         The share of the variance of m, less its trend, that the wider neighbourhoods lose.
     sparsity
         The distance to the near neighbours, over the distance between two rows picked at random.
+    isolated
+        The rows in the tails of the design, where m can pass for noise. Usually there are none.
     """
 
     def __init__(self, X: Floats, y: Floats) -> None:
         n, self._d = X.shape
         if n < 3:
             raise ValueError(f"an interval needs at least 3 rows, got n = {n}")
-        X, centred = comparable_columns(X)
-        self.y, self.unit = y, float(y.max() - y.min()) or 1.0
-        self._detrended = without_trend(centred, (y - y.min()) / self.unit)
+        X, centred, typical = comparable_columns(X)
+        self._low, self._high = float(y.min()), float(y.max())
+        self.y, self.unit = y, self._high - self._low or 1.0
+        self._detrended = without_trend(centred, (y - self._low) / self.unit)
         self._sites, self._far = arrange(X), min(FAR, n - 1)
         self._neighbourhoods = keep_neighbourhoods(self._sites, X, self._far)
 
         found = compare(self._neighbourhoods, self._detrended, (min(NEAR, n - 1), self._far))
         self._far_misses = found.difference[1]
         near, far = found.product
-        self.corrections = _extrapolation(found.distance, found.radius[1]) * (far - near)
+        rise = far - near
+        self.corrections = _extrapolation(found.distance, found.radius[1]) * rise
         self.variances = near - self.corrections
-        lost, signal = (far - near).sum(), self._detrended @ self._detrended - near.sum()
+        lost, signal = rise.sum(), self._detrended @ self._detrended - near.sum()
         self.roughness = 0.0 if lost <= 0 else lost / max(signal, lost)
-        typical = math.sqrt(2 * np.vdot(centred, centred) / n)
-        self.sparsity = found.distance[0].sum() / n / typical if typical else 0.0
+        gaps = found.distance[0]
+        self.sparsity = np.minimum(gaps, typical).sum() / n / typical if typical else 0.0
+        self.isolated = _isolated(gaps, typical)
 
     def pilot(self) -> tuple[Floats, float]:
         """Estimate m at each row, from the trend and the nearest other rows.
@@ -67,7 +74,7 @@ class Residuals:
         k, misses = _pilot_neighbours(len(self.y), self._d), self._far_misses
         if k != self._far:
             misses = self._detrended - leave_one_out_means(self._sites, self._detrended, k)
-        pilot = np.clip(self.y - self.unit * misses, self.y.min(), self.y.max())
+        pilot = (self.y - self.unit * misses).clip(self._low, self._high)
         misses = (self.y - pilot) / self.unit
         missed = misses @ misses / len(misses)
         return pilot, max(missed / (k + 1), missed - self.variances.mean())
@@ -81,6 +88,14 @@ class Residuals:
             return np.zeros(len(values))
         near, far = compare(self._neighbourhoods, values, (COVARYING, self._far)).difference
         return COVARYING * self._far / (self._far - COVARYING) * (far - near)
+
+
+def _isolated(gaps: Floats, typical: float) -> Integers:
+    rows = (gaps > ISOLATED_SHARE * typical).nonzero()[0]
+    if not len(rows):
+        return rows
+    median = np.partition(gaps, len(gaps) // 2)[len(gaps) // 2]
+    return rows[gaps[rows] > ISOLATED_MULTIPLE * median]
 
 
 def _pilot_neighbours(n: int, d: int) -> int:

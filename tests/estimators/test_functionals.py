@@ -96,6 +96,26 @@ def test_a_column_in_small_units_is_not_taken_for_noise():
     assert estimate_noise_variance(X, y).value == pytest.approx(0.09, rel=0.2)
 
 
+@pytest.mark.parametrize("outlier", [99999, -1e37])
+def test_one_outlier_does_not_hide_its_column(outlier):
+    X, y = wave(np.random.default_rng(0), 3000, 2, 0.3)
+    X[0, 0] = outlier
+    assert estimate_noise_variance(X, y).value == pytest.approx(0.09, rel=0.2)
+    X[0, 0] = 1e300
+    with pytest.raises(ValueError, match="column 0 of X holds a value over"):
+        estimate_noise_variance(X, y)
+
+
+def test_rows_without_close_neighbours_widen_the_interval_and_say_so():
+    rng = np.random.default_rng(0)
+    estimates = [
+        estimate_noise_variance(X, np.sin(X[:, 0]) + 0.5 * rng.normal(size=2000))
+        for X in rng.standard_cauchy((20, 2000, 2))
+    ]
+    assert sum(covers(estimate, 0.25) for estimate in estimates) >= 16
+    assert sum("no close neighbours" in str(estimate) for estimate in estimates) >= 16
+
+
 def test_replicates_give_the_pooled_variance():
     rng = np.random.default_rng(0)
     x = np.repeat([0, 1, 2, 3], 25_000)
