@@ -23,6 +23,10 @@ n, s, d = map(symbol, "nsd")
         ("h + 1/(n*h) + n^(-1/4)", "h", "n^(-1/2)", "n^(-1/4)"),
         ("k/n + 1/sqrt(n)", "k", "1", "n^(-1/2)"),
         ("h/n + 1/(n*h)", "h", "1", "1/n"),
+        ("log(2*k)/n", "k", "1", "1/n"),
+        ("min(h, 1) + 1/(n*h)", "h", "n^(-1/2)", "n^(-1/2)"),
+        ("(λ/(1 + λ))^2 + 1/(sqrt(n)*λ) + λ/n", "λ", "n^(-1/6)", "n^(-1/3)"),
+        ("k/(n*(k + 1)) + 1/k + k/n", "k", "sqrt(n)", "n^(-1/2)"),
     ],
 )
 def test_optimum_and_rate(bound, over, optimum, rate):
@@ -69,6 +73,7 @@ def test_cases_and_assumptions():
     [
         ("h^2 + 1/n", "h", CannotDerive, "no optimum"),
         ("1/k + 1/n", "k", CannotDerive, "no optimum"),
+        ("(h - 2)^2 + 1/(n*h)", "h", CannotDerive, "may vanish at a fixed h"),
         ("h - 1/(n*h)", "h", CannotDerive, "not positive"),
         ("h + 1/(1 + n*h)", "h", CannotDerive, "matters at the optimum"),
         ("h + (2 + sin(n))/(n*h)", "h", CannotDerive, "oscillates"),
@@ -89,6 +94,12 @@ def test_the_optimum_is_a_number_at_each_n():
         best.optimum_at(1000)
     with pytest.raises(FormulaError, match="n must be positive, got -8"):
         best.optimum_at(-8, s=1)
+
+
+def test_the_optimum_is_not_evaluated_outside_its_assumptions():
+    best = balance("h^s + h + 1/(n*h)", over="h", assume="s < 1")
+    with pytest.raises(FormulaError, match="break the assumption s < 1"):
+        best.optimum_at(1000, s=2)
 
 
 def test_an_unreadable_argument_is_named():

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.theory.fuzzing import formulas, token_soup
-from theory import FormulaError, parse, symbol
+from theory import FormulaError, as_number, parse, symbol
 
 h, m, n, x1, beta, gamma, sigma = map(symbol, ["h", "m", "n", "x1", "beta", "gamma", "sigma"])
 half = sp.S.Half
@@ -48,6 +48,20 @@ def indicator(condition):
 )
 def test_reads_what_people_type(formula, expected):
     assert parse(formula) == expected
+
+
+def test_symbol_and_as_number_agree_with_parse():
+    assert symbol("σ") == parse("σ")
+    assert as_number("m > 0") == as_number(m > 0) == indicator(m > 0)
+    assert as_number(0.5) == half
+
+
+@pytest.mark.parametrize("function", [symbol, as_number])
+@pytest.mark.parametrize("argument", [None, [1], ""])
+def test_symbol_and_as_number_name_a_bad_argument(function, argument):
+    with pytest.raises(FormulaError) as refusal:
+        function(argument)
+    assert repr(argument) in str(refusal.value)
 
 
 def test_chained_comparison():

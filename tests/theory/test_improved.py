@@ -38,9 +38,10 @@ def test_second_order_rate_is_the_best_over_all_powers_of_n(d, s):
 
 @pytest.mark.parametrize("method", ["difference", "extrapolated", "one-step", "second-order"])
 def test_a_symbolic_dimension_agrees_with_a_number(method):
-    general = improved_rate(method, d="d").exponent
+    general = improved_rate(method, d="d")
+    assert "constants" not in general.explain()  # a bound on orders has none
     for d in (1, 9):
-        assert general.subs(symbol("d"), d) == improved_rate(method, d=d).exponent
+        assert general.exponent.subs(symbol("d"), d) == improved_rate(method, d=d).exponent
 
 
 def test_the_explanation_states_hypotheses_and_saturation():

@@ -150,6 +150,8 @@ def test_decimal_exponents():
         ("1/h", {"nu": 1}, CannotDerive, "does not tend to 0"),
         ("1/log(1/h)", {"F": "1/log(1/h)"}, CannotDerive, "do not determine"),
         ("h^((a + b + c)^99 + 1)", {"nu": 1}, CannotDerive, "too intricate"),
+        ("h", {"nu": "Gamma(1e7 + h)"}, CannotDerive, "limited to 1000"),
+        ("h", {"nu": "erfc(1e300 + h)"}, CannotDerive, "limited to 1000"),
         ("h", {}, FormulaError, "either nu"),
         ("h", {"nu": 1, "F": "h"}, FormulaError, "either nu"),
         ("h", {"nu": "x^2"}, FormulaError, "write nu in h"),

@@ -85,6 +85,7 @@ def test_shape(g, kind, breaks):
         ("sqrt(m)", sp.Interval.open(0, sp.oo)),
         ("log(m/(1 - m))", sp.Interval.open(0, 1)),
         ("1/m", sp.S.Reals - {0}),
+        ("1/m > 2", sp.S.Reals - {0}),
     ],
 )
 def test_domain(g, domain):
@@ -108,6 +109,7 @@ def test_a_moment_takes_one_neighbour_for_each_further_factor():
         ("abs(sin(m))", {}, CannotDerive, "infinitely often"),
         ("m == 0", {}, CannotDerive, "single point"),
         ("exp(m) > m + 2", {}, CannotDerive, "cannot find exactly"),
+        ("abs(m^3 - m - 1e-300)", {}, CannotDerive, "at most 30 digits"),
         ("a < m < b", {}, CannotDerive, "give a, b a value"),
         ("sqrt(-1 - m^2)", {}, ValueError, "not real"),
         ("x^2", {}, FormulaError, "formula in m"),

@@ -14,6 +14,9 @@ N_GROWS = {n: Series.of(1, X)}
 H_VANISHES = {h: Series.of(1, X**-1)}
 # Each switches between formulas, so what holds in a limit need not hold elsewhere.
 BRANCHING = (sp.Abs, sp.sign, sp.Heaviside, sp.Min, sp.Max, sp.Piecewise)
+# Past this argument their values are astronomical, and sympy's derivatives of them stall.
+MAX_ARGUMENT = 1000
+_COSTLY = (sp.gamma, sp.uppergamma, sp.expint, sp.erf, sp.erfc, sp.sinh, sp.cosh)
 
 _BOUNDED = Series(errors=(ONE,))
 _z = sp.Dummy("z", real=True)
@@ -112,6 +115,8 @@ class Expansion:
                 raise CannotDerive(f"{formula} depends on whether {limit} is a whole number")
             nudge = sp.Rational(self.algebra.sign(small), 2) if limit.is_integer else 0
             return Series.of(formula.func(limit + nudge))
+        if formula.func in _COSTLY and limit.is_number and abs(limit) > MAX_ARGUMENT:
+            raise CannotDerive(f"the argument of {formula.func} is limited to {MAX_ARGUMENT}")
         function = formula.func(*formula.args[:-1], _z)
 
         def coefficient(j: int) -> sp.Expr:

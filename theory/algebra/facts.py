@@ -8,7 +8,7 @@ from typing import TypeVar
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 
-from theory.algebra.inequalities import Inequality, conflict
+from theory.algebra.inequalities import Inequality, prove_conflict
 from theory.algebra.polynomials import fraction, normal, variables
 from theory.errors import CannotDerive
 
@@ -16,6 +16,7 @@ from theory.errors import CannotDerive
 # The count does not depend on the machine, so neither does the answer.
 MAX_EFFORT = 120_000
 COST_OF_A_PROOF = 10  # for each inequality that takes part
+OPERATIONS_A_STEP = 100  # of the search for a proof, which is long only for products of symbols
 
 SIGNS = {">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}}
 
@@ -48,6 +49,14 @@ class Effort:
 
     def __init__(self) -> None:
         self.spent = 0
+        self._exponents: set[sp.Expr] = set()
+
+    def compare(self, exponents: Iterable[sp.Expr]) -> None:
+        """Count one comparison, and the factoring of each exponent that it is the first to meet."""
+        new = set(exponents) - self._exponents
+        self._exponents |= new
+        sizes = (sum(part.is_Symbol for part in sp.preorder_traversal(x)) for x in new)
+        self.spend(1 + sum(size**2 for size in sizes))
 
     def spend(self, steps: int) -> None:
         self.spent += steps
@@ -194,7 +203,11 @@ class Facts:
             elif unknown.is_positive or self._is_power_of_positive(unknown):
                 system.append((unknown, True))
         self.effort.spend(COST_OF_A_PROOF * len(system))
-        return bool(system) and conflict(tuple(system))
+        if not system:
+            return False
+        proof = prove_conflict(tuple(system))
+        self.effort.spend(proof.operations // OPERATIONS_A_STEP)
+        return proof.found
 
 
 def _sign_of_number(number: sp.Expr) -> int:

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 
@@ -12,9 +12,16 @@ from theory.algebra.polynomials import placeholder, variables
 Inequality = tuple[sp.Expr, bool]  # expression > 0 if the flag is set, else expression >= 0
 
 
+class Proof(NamedTuple):
+    """Whether a proof was found, and how many numbers the search for it computed."""
+
+    found: bool
+    operations: int
+
+
 @functools.lru_cache(maxsize=8192)
-def conflict(inequalities: tuple[Inequality, ...]) -> bool:
-    """Return True if the polynomial inequalities provably have no common solution.
+def prove_conflict(inequalities: tuple[Inequality, ...]) -> Proof:
+    """Try to prove that the inequalities have no common solution.
 
     The proof is a non-negative combination of them that adds up to 0 > 0. For linear ones it
     exists whenever they conflict (Motzkin). For others, products of two are tried as well, and
@@ -46,17 +53,20 @@ def _in_ring(polynomial: sp.Expr, size: int) -> Any:
     return _ring(size)(polynomial).clear_denoms()[1]
 
 
-def _can_weight(equations: list[list[int]], goal: list[int]) -> bool:
+def _can_weight(equations: list[list[int]], goal: list[int]) -> Proof:
     """Is there w >= 0 with equations·w = 0 and goal·w > 0? The simplex method, Bland's rule."""
     rows = [*equations, goal]
+    operations = len(rows) * len(goal)
 
     def pivot(row: int, column: int) -> None:
+        nonlocal operations
         if rows[row][column] < 0:
             rows[row] = [-x for x in rows[row]]
         scale = rows[row][column]
         for other, values in enumerate(rows):
             if other != row and (factor := values[column]):
                 values = [scale * x - factor * y for x, y in zip(values, rows[row], strict=True)]
+                operations += len(values)
                 common = math.gcd(*values) or 1
                 rows[other] = [x // common for x in values]
 
@@ -69,8 +79,8 @@ def _can_weight(equations: list[list[int]], goal: list[int]) -> bool:
     while (column := next((j for j, x in enumerate(rows[-1]) if x > 0), None)) is not None:
         blocking = [row for row in basis if rows[row][column] > 0]
         if not blocking:
-            return True
+            return Proof(True, operations)
         row = min(blocking, key=basis.__getitem__)
         basis[row] = column
         pivot(row, column)
-    return False
+    return Proof(False, operations)

@@ -120,7 +120,7 @@ def leading_log(monomial: Monomial, facts: Facts) -> Term | None:
 
 def growth(monomial: Monomial, facts: Facts) -> int:
     """Return 1 if the monomial tends to infinity, -1 if it tends to zero, and 0 if it is 1."""
-    facts.effort.spend(1)
+    facts.effort.compare(monomial.powers.values())
     term = leading_log(monomial, facts)
     return facts.sign(term.coefficient) if term else 0
 

@@ -67,11 +67,13 @@ class Search:
             if isinstance(end, CannotDerive):  # such as log(1/h), which is negative for large h
                 refusals.append(end)
                 continue
+            if direction == 1:
+                end = self.better_end(end)
             ends.append(end)
             if end.falling and not end.rising:
                 if (self.tuning, direction) == (k, -1):
                     break  # a number of neighbours cannot fall below 1
-                self.refuse_unbounded(direction)
+                self.refuse_unbounded(end.direction)
             if self.crosses(end):
                 return self.cross(end)
         if not ends:
@@ -83,15 +85,40 @@ class Search:
         trends = [(term, growth(term.in_x, self.facts)) for term in orders]
         return _End(direction, *([x for x, trend in trends if trend == t] for t in (1, -1, 0)))
 
+    def better_end(self, large: _End) -> _End:
+        """Prefer small values if they get below a term that only levels off, such as min(h, 1)."""
+        if any(term.formula.has(self.tuning) for term in large.level):
+            small = outcome_of(self.end, -1)
+            if isinstance(small, _End) and small.rising and self.crosses(small):
+                floor = largest((term.in_n for term in large.level), self.facts)
+                heights = [x.height for x in self.crossings(small)] + [x.in_n for x in small.level]
+                if growth(largest(heights, self.facts) / floor, self.facts) < 0:
+                    return small
+        return large
+
     def stay(self, end: _End) -> Balance:
         """Conclude that the best parameter is a constant, since neither end improves on one."""
         if not end.rising and not end.falling:
-            self.refuse_unbounded(1)
+            self.refuse_unbounded(end.direction)
         self.steps.append(Step("Nothing is gained by letting {} change with n.", self.tuning))
         rate = largest((x.in_n for x in end.rising + end.falling + end.level), self.facts)
         if not refine(lambda algebra: self.check(algebra, Series.of(1), rate), self.facts):
             raise CannotDerive(f"the bound has no optimum as {self.tuning} tends to 0 or infinity")
+        for term in self.terms:
+            if term.in_tuning and self.may_vanish(term.in_tuning):
+                raise CannotDerive(
+                    f"the term {show(term.formula)} may vanish at a fixed {self.tuning}, "
+                    "so orders of magnitude do not decide the optimum"
+                )
         return self.report(sp.S.One, rate, None)
+
+    def may_vanish(self, factor: sp.Expr) -> bool:
+        """Could it be 0 somewhere, as (h - 2)^2 is?"""
+        _, varying = factor.as_independent(self.tuning, as_Add=False)
+        if self.tuning == k:  # a number of neighbours is at least 1
+            varying = varying.xreplace({k: k + 1})
+        bases = (part.as_base_exp()[0] for part in sp.Mul.make_args(varying))
+        return not all(base.is_positive or not base.has(self.tuning) for base in bases)
 
     def refuse_unbounded(self, direction: int) -> None:
         for term in self.terms:
@@ -127,14 +154,17 @@ class Search:
             raise CannotDerive(f"the term {show(term.formula)} of the bound is not positive")
         return _Order(term.formula, in_n.monomial, in_x.monomial)
 
+    def crossings(self, end: _End) -> list[_Crossing]:
+        return [
+            _Crossing(up, down, refine(functools.partial(_height, up, down), self.facts))
+            for up, down in itertools.product(end.rising, end.falling)
+            if self.starts_above(down, [up])
+        ]
+
     def cross(self, end: _End) -> Balance:
         facts, tuning = self.facts, self.tuning
         direction, rising, falling, level = end
-        crossings = [
-            _Crossing(up, down, refine(functools.partial(_height, up, down), facts))
-            for up, down in itertools.product(rising, falling)
-            if self.starts_above(down, [up])
-        ]
+        crossings = self.crossings(end)
         height = largest((crossing.height for crossing in crossings), facts)
         rate = largest([height, *(term.in_n for term in level)], facts)
 

@@ -16,10 +16,13 @@ from theory.algebra.polynomials import degree_bound, variables
 from theory.errors import CannotDerive
 from theory.formulas.printing import show
 from theory.formulas.symbols import m
+from theory.formulas.syntax import quote
 
 MAX_PIECES = 64
 # Exact roots of a polynomial of higher degree are slow to compare and to expand around.
 MAX_DEGREE_OF_A_CUT = 6
+# So are those of a cubic or higher whose coefficients, made whole, have more digits.
+MAX_DIGITS_OF_A_CUT = 30
 
 _ENTIRE = (sp.exp, sp.sin, sp.cos, sp.sinh, sp.cosh, sp.tanh, sp.atan, sp.erf, sp.erfc)
 
@@ -132,6 +135,12 @@ def _roots(formula: sp.Expr) -> tuple[sp.Expr, ...]:
     if polynomial.degree() < 1:
         return ()
     if polynomial.domain in (sp.ZZ, sp.QQ):
+        size = polynomial.primitive()[1].max_norm()
+        if polynomial.degree() > 2 and size > 10**MAX_DIGITS_OF_A_CUT:
+            raise CannotDerive(
+                f"to find where {quote(show(formula))} changes sign, "
+                f"round its constants to at most {MAX_DIGITS_OF_A_CUT} digits"
+            )
         levels = polynomial.real_roots()
     elif polynomial.degree() <= 2:
         levels = [root for root in sp.roots(polynomial) if root.is_real is not False]

@@ -97,7 +97,7 @@ def _joint(g: sp.Expr, left: Piece, right: Piece) -> str | None:
 
     try:
         there = g.xreplace({m: point})
-    except ValueError:  # Min and Max refuse an infinite argument
+    except (ValueError, TypeError):  # Min, Max and comparisons refuse an infinite argument
         return None
     values = limits(0)
     if values is None or there.has(sp.nan, sp.zoo):
