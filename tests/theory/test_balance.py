@@ -107,3 +107,8 @@ def test_an_unreadable_argument_is_named():
         balance("h + 1/(n*h)", over=None)
     with pytest.raises(FormulaError, match=r"^the bound: "):
         balance("h +", over="h")
+
+
+def test_a_maximum_of_numbers_that_agree_to_600_digits():
+    found = balance("max(1e-300, sin(1e-300))*h + 1/(n*h)", over="h")
+    assert found.exponent == -sp.S.Half

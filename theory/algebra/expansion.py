@@ -4,7 +4,7 @@ import functools
 
 import sympy as sp
 
-from theory.algebra.facts import SIGNS, Facts
+from theory.algebra.facts import SIGNS, Facts, extreme
 from theory.algebra.monomials import ONE, Term, X, growth
 from theory.algebra.series import Algebra, Imprecise, Series, refine
 from theory.errors import CannotDerive
@@ -79,11 +79,8 @@ class Expansion:
                 return Series.of(self._sign(argument))
             case sp.Heaviside, (argument, at_zero):
                 return Series.of((at_zero, 1, 0)[self._sign(argument)])
-            case ((sp.Min | sp.Max), (best, *rivals)):
-                for rival in rivals:
-                    if self._sign(rival - best) == (1 if formula.func is sp.Max else -1):
-                        best = rival
-                return self.series(best)
+            case ((sp.Min | sp.Max), candidates):
+                return self.series(extreme(formula.func, candidates, self._sign))
             case sp.Piecewise, pieces:
                 for value, condition in pieces:
                     if self._holds(condition):

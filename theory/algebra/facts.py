@@ -44,6 +44,15 @@ def outcome_of(derive: Callable[..., Result], *arguments: object) -> Result | Ca
         return refusal
 
 
+def extreme(kind: type, candidates: Iterable[sp.Expr], sign: Callable[[sp.Expr], int]) -> sp.Expr:
+    """Return the candidate that `kind`, Min or Max, picks if differences have this `sign`."""
+    best, *rivals = sorted(candidates, key=lambda x: x.is_number)  # so that cases read s <= 2
+    for rival in rivals:
+        if sign(best - rival) == (-1 if kind is sp.Max else 1):
+            best = rival
+    return best
+
+
 class Effort:
     """The steps taken so far, over all the cases of one derivation."""
 
@@ -170,7 +179,7 @@ class Facts:
             inner = self.resolve(constant.args[0])
             return self.sign(inner) * inner
         if isinstance(constant, sp.Min | sp.Max):
-            return self.resolve(constant.rewrite(sp.Piecewise, deep=False))
+            return extreme(constant.func, map(self.resolve, constant.args), self.sign)
         if isinstance(constant, sp.Piecewise):
             for value, condition in constant.args:
                 if self.holds(condition):
