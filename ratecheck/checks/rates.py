@@ -139,10 +139,5 @@ def _cut_short(verdict: Verdict) -> Verdict:
     """Withhold a pass, which the rest of the check might have overturned."""
     if verdict.outcome == "refuted":
         return verdict
-    lead = replace(
-        verdict.finding,
-        outcome="inconclusive",
-        reason="the check was interrupted",
-        advice="running it to the end would settle it",
-    )
+    lead = verdict.finding.withheld("the check was interrupted", "running it to the end")
     return replace(verdict, outcome="inconclusive", findings=(lead, *verdict.findings[1:]))

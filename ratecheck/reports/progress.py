@@ -15,6 +15,7 @@ import numpy as np
 
 from ratecheck.simulation.batches import Batch
 from ratecheck.verdicts.inquiry import Inquiry
+from ratecheck.verdicts.spot_checks import spot_replications
 
 _USUAL_REPLICATIONS = 96  # on the top rung, when a model settles
 _USUAL_PRECISION = 0.3  # the drift's standard error by then, as a share of the gap
@@ -47,7 +48,7 @@ class Forecast:
         first = self._inquiries[0]
         ladder = first.experiment.ladder
         if any(inquiry.height < ladder.decisive for inquiry in self._inquiries):
-            work += first.spot_replications * self._cost(ladder.scales[ladder.decisive])
+            work += spot_replications(first) * self._cost(ladder.scales[ladder.decisive])
         pace = (time.monotonic() - self._started) / sum(self._seconds.values())
         return pace * max(work - self._unread, 0.1 * self._unread)
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ratecheck.verdicts.measurements import Measured, combine, slope_weights
@@ -11,6 +11,8 @@ from ratecheck.verdicts.rungs import Rung
 from ratecheck.verdicts.trends import Z_GROWTH, Reading, Trend
 
 Outcome = Literal["agrees", "refuted", "inconclusive"]
+
+HEAVY_TAILS = 2.5  # variation of |error| from which it is flagged; a Gaussian has 0.76
 
 _LARGER_N = "larger samples would settle it"
 _OUTCOMES: dict[Reading, tuple[Outcome, str, str | None]] = {
@@ -29,13 +31,8 @@ _OUTCOMES: dict[Reading, tuple[Outcome, str, str | None]] = {
     ),
     Reading.TURNING: (
         "inconclusive",
-        "the error has kept to {rate} so far, but its bias or its last step does not",
+        "the error has kept to {rate} so far, but its bias or its spread has not",
         _LARGER_N,
-    ),
-    Reading.HEAVY_TAILED: (
-        "inconclusive",
-        "the errors leave {rate}, but their tails are too heavy to trust their mean",
-        "loss='median' would settle it",
     ),
     Reading.UNCLEAR: ("inconclusive", "the slope cannot be told from {rate} or from a gap", None),
     Reading.EXACT: (
@@ -84,6 +81,11 @@ class Finding:
     fault: str | None = None
     heavy_tails: bool = False
 
+    def withheld(self, reason: str, remedy: str) -> "Finding":
+        """Return the same evidence as inconclusive."""
+        advice = f"{remedy} would settle it"
+        return replace(self, outcome="inconclusive", reason=reason, advice=advice, resolution=None)
+
 
 def describe(trend: Trend, rate: str, earlier: Sequence[Rung] = ()) -> Finding:
     """Put a trend into words. Failures also count if they were in `earlier` rungs."""
@@ -116,7 +118,7 @@ def describe(trend: Trend, rate: str, earlier: Sequence[Rung] = ()) -> Finding:
             "spread_slope": _slope(trend.top, "spread"),
             "resolution": _in_powers_of_n(trend) if outcome == "agrees" else None,
             "fault": trend.fault if trend.reading is Reading.TOO_SLOW else None,
-            "heavy_tails": trend.is_heavy_tailed,
+            "heavy_tails": _is_heavy_tailed(trend),
         }
     return Finding(
         outcome,
@@ -147,9 +149,15 @@ def _in_powers_of_n(trend: Trend) -> float:
     return trend.resolution * math.log(last.scale / first.scale) / math.log(last.n / first.n)
 
 
+def _is_heavy_tailed(trend: Trend) -> bool:
+    has_moments = trend.standard.loss.level is None
+    return has_moments and any(rung.variation > HEAVY_TAILS for rung in trend.top)
+
+
 def _advice_on_precision(trend: Trend) -> str:
     factor = (5 * trend.drift.error / trend.gap) ** 2
     if factor < 1.5:
         return f"the drift is {trend.drift.value:+.2f}, neither flat nor a clear trend; {_LARGER_N}"
     rounded = float(f"{factor:.1g}")
-    return f"about {rounded:g} times the replications, or a wider range of n, would settle it"
+    other = "loss='median'" if _is_heavy_tailed(trend) else "a wider range of n"
+    return f"about {rounded:g} times the replications, or {other}, would settle it"

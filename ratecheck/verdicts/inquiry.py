@@ -5,6 +5,7 @@ is not flat, climb. From the decisive rung up, a steady departure is repeated on
 higher sizes, and refutes the claim if it shows again.
 """
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -16,62 +17,88 @@ from ratecheck.simulation.locality import NotLocal
 from ratecheck.simulation.regime import obstacle
 from ratecheck.verdicts.findings import Finding, describe
 from ratecheck.verdicts.rungs import Rung, summarise
-from ratecheck.verdicts.trends import GAP, Z_EXCLUDE_GAP, Z_GROWTH, Reading, Standard, Trend, drift
+from ratecheck.verdicts.trends import GAP, Z_EXCLUDE_GAP, Reading, Standard, Trend, drift
 
 # On the top rung, enough for a gross defect; lower rungs get 2 and 4 times as many. A curve's
 # error is already an average, so it needs fewer.
 FIRST_REPLICATIONS = {"number": 8, "curve": 4}
+AMPLE_REPLICATIONS = 64  # to show a small bias or a rare error, however the errors vary
 # Standard errors of the drift, as shares of the gap.
-PRECISION_TO_AGREE = 0.37  # even far below the claim, since a small bias needs this many to show
+PRECISION_TO_AGREE = 0.37  # even far below the claim, or a spot check has nothing to compare with
 PRECISION_TO_CLIMB = 0.14  # an unclear reading at this precision is better settled higher up
 Z_AFTER_CLIMBING = 4.0  # to exclude the gap on a later try, lest a defect pass by trying often
-# The drift that a sound bias can keep up without a visible bend. It is larger while the bandwidth
-# is a good share of the domain, since boundary and curvature terms then rival the leading one.
-WIDE_BANDWIDTH, DOUBTFUL_DRIFT = 0.04, {"narrow": 0.05, "wide": 0.15}
 # The most to spend on one rung at the default gap. A finer gap gets more, by its inverse square.
 MOST_ROWS, MOST_REPLICATIONS = 2**27, 2**12
-# The growth of risk / theory that a spot check must exclude. A cap of 10,000 rows gives 2.6.
-SPOT_GROWTH = 2.2
-AMPLE_REPLICATIONS = 64  # to show a small bias or a rare error, however the errors vary
 
 _DEPARTURES = (Reading.TOO_SLOW, Reading.TOO_FAST)
 
 
 class Inquiry:
-    """The state of the procedure on one model. Each `step` is one look at the errors."""
+    """The state of the procedure on one model. Each `step` is one look at the errors.
+
+    `spot` is the rung of a spot check that found nothing amiss.
+    """
 
     def __init__(
         self, experiment: Experiment, standard: Standard, *, generated: bool = False
     ) -> None:
-        self.standard, self.is_generated = standard, generated
-        self.is_settled = self.is_confirming = False
+        self.experiment, self.standard, self.is_generated = experiment, standard, generated
+        self.is_confirming = False
         self.trend = Trend([], standard)
         self.obstacle: str | None = None
+        self.spot: Rung | None = None
         self._earlier: list[Rung] = []
         self._spent_earlier = 0
         kind = "curve" if experiment.setup.subject.target.is_curve else "number"
-        self._first_replications = max(FIRST_REPLICATIONS[kind], standard.loss.least_replications)
-        self.spot_replications = 2 * self._first_replications
-        self._glanced_at: float | None = None
-        self._begin(experiment, FIRST_HEIGHT)
+        self.first_replications = max(FIRST_REPLICATIONS[kind], standard.loss.least_replications)
+        self.move_to(self._first_height)
 
     @property
     def rows_drawn(self) -> int:
         return self._spent_earlier + self.experiment.rows_drawn
 
     @property
+    def has_climbed(self) -> bool:
+        return self.is_confirming or self.height > self._first_height
+
+    @property
+    def can_climb(self) -> bool:
+        return self.height + 1 < len(self.experiment.ladder.scales)
+
+    @property
     def is_refuted(self) -> bool:
-        departs = self.trend.reading in _DEPARTURES and not self.obstacle
-        return self.is_settled and self.is_confirming and departs
+        return self.is_settled and self.is_confirming and self._departs
 
     @property
     def agrees(self) -> bool:
         trend = self.trend
         if trend.reading is not Reading.FLAT or self._wants_more_replications():
             return False
+        if trend.is_exact or not (self.has_climbed and self.can_climb):
+            return True
         # After a climb, one flat stretch may be the luck of how bins or k are rounded.
-        can_wait = FIRST_HEIGHT < self.height < len(self.experiment.ladder.scales) - 1
-        return trend.is_exact or not can_wait or drift(trend.rungs[-4:]).value < trend.gap / 2
+        return drift([trend.last(4)[0], trend.top[-1]]).value < trend.gap / 2
+
+    def settle(self) -> None:
+        while not self.is_settled:
+            self.step()
+
+    def step(self) -> None:
+        try:
+            self._look()
+        except NotLocal:
+            self.fall_back_on_full_samples()
+            return
+        if self._wants_more_replications() and self._can_afford_more():
+            self._replications *= 2
+        elif self._departs and not self.is_confirming:
+            other_sizes, height = self.experiment.ladder.to_confirm(self.height)
+            self._start_again(self.experiment.on_fresh_seeds(other_sizes), confirming=True)
+            self.move_to(height)
+        elif self._departs or self.agrees or self._is_futile or not self.can_climb:
+            self.is_settled = True
+        else:
+            self.move_to(self.height + 1)
 
     def upcoming(self) -> Iterator[Batch]:
         """Yield the batches of the next step, so that workers can share them."""
@@ -79,149 +106,92 @@ class Inquiry:
             for height in range(self.height + 1):
                 yield from self.experiment.missing(height, self._planned(height))
 
-    def step(self) -> None:
-        self.experiment.setup.runner.prefetch(self.upcoming())
-        try:
-            rungs = [self._rung(height) for height in range(self.height + 1)]
-        except NotLocal:
-            self._fall_back_on_full_samples()
-            return
-        ladder = self.experiment.ladder
-        width = "wide" if ladder.size(self.height).h > WIDE_BANDWIDTH else "narrow"
-        self.trend = Trend(rungs, self.standard, DOUBTFUL_DRIFT[width])
-        reading = self.trend.reading
-        departs = reading in _DEPARTURES and self.height >= ladder.decisive
-        stalls = departs or reading in (Reading.LEVELLING, Reading.MAY_LEVEL)
-        self.obstacle = obstacle(self.experiment, self.height) if stalls else None
-        stands = departs and not self.obstacle
-        is_final = self.agrees or reading is Reading.EXACT or (stands and self.is_confirming)
-        if self._wants_more_replications() and self._can_afford_more():
-            self._replications *= 2
-        elif stands and not self.is_confirming:
-            other_sizes, height = ladder.to_confirm(self.height)
-            self._start_again(self.experiment.on_fresh_seeds(other_sizes), height)
-            self.is_confirming = True
-        elif is_final or self._only_fails() or self.height + 1 == len(ladder.scales):
-            self.is_settled = True
-        else:
-            self._begin(self.experiment, self.height + 1)
+    def rung(self, height: int, replications: int) -> Rung:
+        return summarise(self.experiment.errors(height, replications), self.standard.loss)
 
-    def settle(self) -> None:
-        while not self.is_settled:
-            self.step()
+    def move_to(self, height: int) -> None:
+        self.height, self._replications, self.is_settled = height, self.first_replications, False
 
-    def spot_check(self) -> None:
-        """Glance at the decisive rung, and reopen a pass if the error has stopped falling there.
-
-        Some defects, such as a cap on k or on the rows used, do not exist at small n.
-        """
-        height = self.experiment.ladder.decisive
-        if not self.agrees or self.height >= height or self.trend.is_exact:
-            return
-        try:
-            far = self._glance(height)
-        except NotLocal:
-            self._fall_back_on_full_samples()
-            self.settle()
-            self.spot_check()
-            return
-        if far.failures and all(cause.startswith("MemoryError") for cause in far.failures):
-            return  # the pass then claims no more than the sizes that fit
-        if far.failures or self._looks_stalled(far) or self.trend.turns_up_at(far):
-            self.is_settled = False
-            self._begin(self.experiment, height)
-            self.settle()
-        else:
-            self._earlier.append(far)
-            self._glanced_at = far.n
-
-    def _glance(self, height: int) -> Rung:
-        far = self._summary(height, self.spot_replications)
-        while (
-            self._looks_stalled(far) and far.replications < AMPLE_REPLICATIONS and not far.failures
-        ):
-            far = self._summary(height, 2 * far.replications)
-        return far
-
-    def _looks_stalled(self, far: Rung) -> bool:
-        return far.risk.upper(Z_GROWTH) > SPOT_GROWTH * self.trend.top[-1].risk.value
+    def fall_back_on_full_samples(self) -> None:
+        self._start_again(self.experiment.on_full_samples(), confirming=False)
+        self.move_to(self._first_height)
 
     def finding(self) -> Finding:
-        ladder = self.experiment.ladder
-        finding = describe(self.trend, ladder.scaling.rate_text, self._earlier)
+        ladder, spots = self.experiment.ladder, [self.spot] if self.spot else []
+        finding = describe(self.trend, ladder.scaling.rate_text, [*self._earlier, *spots])
         if not self.is_settled:
-            finding = _withheld(finding, "the check was cut short", "running it to the end")
+            finding = finding.withheld("the check was cut short", "running it to the end")
         elif finding.outcome == "agrees" and not self.agrees:
-            finding = _withheld(
-                finding, "the errors vary too much to exclude a gap", "a larger gap"
-            )
+            finding = finding.withheld("the errors vary too much to exclude a gap", "a larger gap")
         elif self.obstacle and not finding.failures:
             reason = f"the error does not fall as {finding.rate} yet, but {self.obstacle}"
-            finding = _withheld(finding, reason, "larger samples, or an easier model,")
+            finding = finding.withheld(reason, "larger samples, or an easier model,")
         elif finding.outcome == "refuted" and not self.is_refuted:
-            finding = _withheld(finding, "replications failed", "an estimate on every sample")
+            finding = finding.withheld("replications failed", "an estimate on every sample")
         return replace(
             finding,
             model=repr(self.experiment.source),
             sampler="local" if ladder.is_local else "full",
             confirmed=self.is_refuted,
-            spot_checked_at=self._glanced_at,
+            spot_checked_at=self.spot.n if self.spot else None,
         )
 
-    def _begin(self, experiment: Experiment, height: int) -> None:
-        self.experiment, self.height = experiment, height
-        self._replications = self._first_replications
+    @property
+    def _first_height(self) -> int:
+        """A finer gap starts higher, since a slightly slower term takes longer to come out."""
+        halvings = max(0, round(math.log2(GAP / self.standard.gap)))
+        return min(FIRST_HEIGHT + halvings, self.experiment.ladder.decisive)
 
-    def _fall_back_on_full_samples(self) -> None:
-        self._start_again(self.experiment.on_full_samples(), FIRST_HEIGHT)
-        self.is_settled = self.is_confirming = False
+    @property
+    def _is_decisive(self) -> bool:
+        return self.height >= self.experiment.ladder.decisive
 
-    def _start_again(self, experiment: Experiment, height: int) -> None:
+    @property
+    def _departs(self) -> bool:
+        """Whether the error leaves the claim, at sizes where the model is no excuse."""
+        return self.trend.reading in _DEPARTURES and self._is_decisive and not self.obstacle
+
+    @property
+    def _is_futile(self) -> bool:
+        """Whether there is no error to measure, or no estimate."""
+        return self.trend.reading is Reading.EXACT or self.trend.all_rungs[-1].usable == 0
+
+    def _look(self) -> None:
+        self.experiment.setup.runner.prefetch(self.upcoming())
+        rungs = [self.rung(height, self._planned(height)) for height in range(self.height + 1)]
+        self.trend, self.obstacle = Trend(rungs, self.standard), None
+        stalls = self.trend.reading in (*_DEPARTURES, Reading.LEVELLING, Reading.MAY_LEVEL)
+        if stalls and self._is_decisive:
+            self.obstacle = obstacle(self.experiment, self.height)
+
+    def _start_again(self, experiment: Experiment, *, confirming: bool) -> None:
         """Move to a new experiment. The old one's failures and cost still count."""
         self._earlier += self.trend.all_rungs
         self._spent_earlier = self.rows_drawn
-        self._begin(experiment, height)
-
-    def _rung(self, height: int) -> Rung:
-        return self._summary(height, self._planned(height))
+        self.experiment, self.is_confirming = experiment, confirming
 
     def _planned(self, height: int) -> int:
         return self._replications * 2 ** min(self.height - height, 2)
-
-    def _summary(self, height: int, replications: int) -> Rung:
-        return summarise(self.experiment.errors(height, replications), self.standard.loss)
-
-    def _only_fails(self) -> bool:
-        return self.trend.all_rungs[-1].usable == 0
 
     def _wants_more_replications(self) -> bool:
         trend = self.trend
         if trend.is_exact:
             return self._replications < AMPLE_REPLICATIONS
-        if trend.reading is Reading.TOO_FEW:
-            return False
         if trend.reading is Reading.FLAT:
-            sides = (1, -1) if self.standard.sharp else (1,)
-            z = Z_EXCLUDE_GAP if self.height == FIRST_HEIGHT else Z_AFTER_CLIMBING
-            highest = max(trend.drift.times(side).upper(z) for side in sides)
             is_rough = trend.drift.error > PRECISION_TO_AGREE * self.standard.gap
-            return highest >= trend.gap or (is_rough and self._replications < AMPLE_REPLICATIONS)
-        ladder, precision = self.experiment.ladder, PRECISION_TO_CLIMB * trend.gap
-        if trend.reading is Reading.MAY_LEVEL and self.height >= ladder.decisive:
+            if is_rough and self._replications < AMPLE_REPLICATIONS:
+                return True
+            z = Z_AFTER_CLIMBING if self.has_climbed else Z_EXCLUDE_GAP
+            return any(trend.drift.times(s).upper(z) >= trend.gap for s in self.standard.signs)
+        if trend.reading is Reading.MAY_LEVEL and self._is_decisive:
             # A bend is harder to see than a slope, and in a faint drift there is no hope of it.
-            is_rough = trend.drift.error > precision / 3 or self._replications < AMPLE_REPLICATIONS
-            return abs(trend.drift.value) > 0.75 * GAP and is_rough
-        cannot_climb = self.height + 1 == len(ladder.scales)
-        if cannot_climb and trend.reading in (Reading.LEVELLING, Reading.TURNING):
-            return trend.drift.error > 1.5 * precision  # it may be chance
-        return trend.reading is Reading.UNCLEAR and trend.drift.error > precision
+            is_rough = trend.drift.error > PRECISION_TO_CLIMB * trend.gap / 3
+            return is_rough and abs(trend.drift.value) > 0.75 * GAP
+        may_be_chance = trend.reading in (Reading.LEVELLING, Reading.TURNING) and not self.can_climb
+        is_unclear = trend.reading is Reading.UNCLEAR or may_be_chance
+        return is_unclear and trend.drift.error > PRECISION_TO_CLIMB * trend.gap
 
     def _can_afford_more(self) -> bool:
         allowance = max(1, (GAP / self.standard.gap) ** 2)
         most = min(MOST_ROWS / self.experiment.rows(self.height), MOST_REPLICATIONS)
         return 2 * self._replications <= most * allowance
-
-
-def _withheld(finding: Finding, reason: str, remedy: str) -> Finding:
-    advice = f"{remedy} would settle it"
-    return replace(finding, outcome="inconclusive", reason=reason, advice=advice, resolution=None)

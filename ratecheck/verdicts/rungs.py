@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -44,6 +44,16 @@ class Rung:
         bias, spread = self.bias.times(1 / total), self.spread.times(1 / total)
         gradient = 2 * bias.value * spread.value**2, -2 * bias.value**2 * spread.value
         return combine(gradient, [bias, spread])._replace(value=bias.value**2)
+
+    def as_variable_as(self, other: "Rung") -> "Rung":
+        """Return this rung with standard errors borrowed from one that has more replications."""
+        factor = math.sqrt(other.usable / max(self.usable, 1))
+
+        def borrow(own: Measured, known: Measured) -> Measured:
+            return known.times(factor)._replace(value=own.value)
+
+        risk, bias = borrow(self.risk, other.risk), borrow(self.bias, other.bias)
+        return replace(self, risk=risk, bias=bias, spread=borrow(self.spread, other.spread))
 
 
 def summarise(errors: Errors, loss: Loss) -> Rung:

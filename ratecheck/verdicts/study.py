@@ -4,12 +4,12 @@ One confirmed refutation refutes the claim. A vote would pass a defect that show
 model only.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from ratecheck.simulation.ladders import FIRST_HEIGHT
 from ratecheck.verdicts.findings import Finding, Outcome
 from ratecheck.verdicts.inquiry import Inquiry
 from ratecheck.verdicts.measurements import Measured
+from ratecheck.verdicts.spot_checks import recheck_pass, recheck_refutation
 from ratecheck.verdicts.trends import Z_STILL_RISING, Reading, drift
 
 # The share of generated models that may stay unsettled in a pass, if none of them looks broken.
@@ -18,85 +18,84 @@ UNSETTLED_SHARE = 0.25
 LEVELLING_DRIFT = 0.2  # over five rungs; a ratio that rises faster is not levelling off
 MOST_FAILED_PURSUITS = 3  # once a pass is out of reach; less suspicious models will hardly refute
 
+_OPEN = (Reading.FLAT, Reading.UNCLEAR, Reading.TURNING, Reading.MAY_LEVEL, Reading.LEVELLING)
+
 
 def pursue(inquiries: Sequence[Inquiry]) -> None:
-    """Advance the inquiries until the outcome of the whole check is known."""
+    """Advance the inquiries until the outcome of the whole check is known.
+
+    Sizes beyond the decisive one are dear, so every suspect is tried below them first.
+    """
     runner = inquiries[0].experiment.setup.runner
-    while screening := [
-        i
-        for i in inquiries
-        if not i.is_settled and i.height == FIRST_HEIGHT and not i.is_confirming
-    ]:
+    while screening := [i for i in inquiries if not (i.is_settled or i.has_climbed)]:
         runner.prefetch(batch for inquiry in screening for batch in inquiry.upcoming())
         for inquiry in screening:
             inquiry.step()
-    suspects = sorted((i for i in inquiries if not i.is_settled), key=_suspicion, reverse=True)
-    unsettled = []
-    for inquiry in suspects:
-        inquiry.settle()
-        unsettled += [] if inquiry.agrees else [(inquiry, inquiry.finding())]
-        is_hopeless = len(unsettled) >= MOST_FAILED_PURSUITS and not _may_pass(unsettled, inquiries)
-        if inquiry.is_refuted or is_hopeless:
+    for inquiry in _by_suspicion(inquiries):
+        while not inquiry.is_settled and inquiry.height <= inquiry.experiment.ladder.decisive:
+            inquiry.step()
+        if _refutes(inquiry):
             return
-    measured = sorted(
-        (i for i in inquiries if i.agrees and i.trend.top), key=_suspicion, reverse=True
-    )
-    for inquiry in dict.fromkeys([*measured[:1], *sorted(measured, key=_last_risk)[:1]]):
-        inquiry.spot_check()  # on the most suspicious model, and the one that shows most
-        if inquiry.is_refuted:
+    failed = 0
+    for inquiry in _by_suspicion(i for i in inquiries if not i.is_settled):
+        inquiry.settle()
+        failed += not inquiry.agrees
+        if _refutes(inquiry) or (failed >= MOST_FAILED_PURSUITS and not _may_pass(inquiries)):
+            return
+    for inquiry in _by_suspicion(inquiries):
+        recheck_pass(inquiry, len(inquiries))
+        if _refutes(inquiry):
             return
 
 
 def conclude(inquiries: Sequence[Inquiry]) -> tuple[Outcome, list[tuple[Inquiry, Finding]]]:
     """Return the outcome, and the findings with the one that best explains it first."""
-    found = [(inquiry, inquiry.finding()) for inquiry in inquiries if inquiry.trend.all_rungs]
-    found.sort(key=lambda pair: _suspicion(pair[0]), reverse=True)
-    open_ones = [pair for pair in found if pair[1].outcome == "inconclusive"]
     outcome: Outcome = "inconclusive"
     if any(inquiry.is_refuted for inquiry in inquiries):
         outcome = "refuted"
-    elif len(found) == len(inquiries) and _may_pass(open_ones, inquiries):
+    elif all(inquiry.is_settled for inquiry in inquiries) and _may_pass(inquiries):
         outcome = "agrees"
-    found.sort(
-        key=lambda pair: (
-            pair[1].outcome != outcome,
-            not pair[1].failures,
-            not pair[0].is_settled,
-            outcome == "inconclusive" and _looks_sound(*pair),
-        )
-    )
-    return outcome, found
+
+    def irrelevance(pair: tuple[Inquiry, Finding]) -> tuple[bool, ...]:
+        inquiry, finding = pair
+        is_excused = outcome == "inconclusive" and _looks_sound(inquiry)
+        return finding.outcome != outcome, not finding.failures, not inquiry.is_settled, is_excused
+
+    found = [(i, i.finding()) for i in _by_suspicion(inquiries) if i.trend.all_rungs]
+    return outcome, sorted(found, key=irrelevance)
 
 
-def _may_pass(unsettled: list[tuple[Inquiry, Finding]], inquiries: Sequence[Inquiry]) -> bool:
-    are_few = len(unsettled) <= UNSETTLED_SHARE * len(inquiries)
-    return are_few and all(_looks_sound(*pair) for pair in unsettled)
+def _refutes(inquiry: Inquiry) -> bool:
+    recheck_refutation(inquiry)
+    return inquiry.is_refuted
 
 
-def _looks_sound(inquiry: Inquiry, finding: Finding) -> bool:
+def _may_pass(inquiries: Sequence[Inquiry]) -> bool:
+    """Whether the models that are settled leave room for a pass."""
+    unsure = [i for i in inquiries if i.is_settled and i.finding().outcome != "agrees"]
+    return len(unsure) <= UNSETTLED_SHARE * len(inquiries) and all(map(_looks_sound, unsure))
+
+
+def _looks_sound(inquiry: Inquiry) -> bool:
     trend = inquiry.trend
-    if finding.failures or not (inquiry.is_settled and inquiry.is_generated):
+    if inquiry.finding().failures or not (inquiry.is_settled and inquiry.is_generated):
         return False
-    if trend.reading in (Reading.UNCLEAR, Reading.MAY_LEVEL, Reading.FLAT):
-        return _off_claim(inquiry, trend.drift).value < 0.75 * trend.gap
-    if trend.reading is Reading.TURNING:  # the rounding of bins can make any step look so
-        return trend.rungs[-1].risk.value < max(rung.risk.value for rung in trend.rungs[:-1])
-    if trend.reading is Reading.LEVELLING:
-        return _off_claim(inquiry, drift(trend.rungs[-5:])).value < LEVELLING_DRIFT
-    return trend.reading is Reading.TOO_FEW
+    if trend.reading not in _OPEN:
+        return trend.reading is Reading.TOO_FEW
+    least = min(_off_claim(inquiry, drift(trend.last(count))).value for count in (3, 5))
+    return least < (LEVELLING_DRIFT if trend.reading is Reading.LEVELLING else 0.75 * trend.gap)
 
 
-def _suspicion(inquiry: Inquiry) -> float:
-    """Return how far the drift surely is from the claim. A clear drift is cheap to confirm."""
-    if len(inquiry.trend.top) < 2:
-        return -1.0
-    return _off_claim(inquiry, inquiry.trend.drift).lower(Z_STILL_RISING)
+def _by_suspicion(inquiries: Iterable[Inquiry]) -> list[Inquiry]:
+    """Sort by how far the drift surely is from the claim. A clear drift is cheap to confirm."""
+
+    def suspicion(inquiry: Inquiry) -> float:
+        if len(inquiry.trend.top) < 2:
+            return -1.0
+        return _off_claim(inquiry, inquiry.trend.drift).lower(Z_STILL_RISING)
+
+    return sorted(inquiries, key=suspicion, reverse=True)
 
 
 def _off_claim(inquiry: Inquiry, figure: Measured) -> Measured:
     return figure.times(-1) if inquiry.standard.sharp and figure.value < 0 else figure
-
-
-def _last_risk(inquiry: Inquiry) -> float:
-    last = inquiry.trend.top[-1]
-    return last.risk.value * last.rate

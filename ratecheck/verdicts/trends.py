@@ -19,21 +19,21 @@ from ratecheck.verdicts.losses import Loss
 from ratecheck.verdicts.measurements import Measured, combine, slope_weights
 from ratecheck.verdicts.rungs import Rung, influence
 
-GAP = 0.1  # in the exponent, that a check resolves by default; half of it costs four times as much
+GAP = 0.1  # in the exponent, that a check resolves by default
 # Each z is a number of standard errors. A larger one means fewer wrong verdicts of its kind,
 # and more replications.
 Z_EXCLUDE_GAP = 3.0  # to agree, the drift must be this far below the gap
-Z_RISE = 4.5  # to refute, it must be this far above 0 over some span that ends at the top
-Z_STILL_RISING = 1.5  # and this far above half the gap at the top
-Z_LAST_STEP = 1.0  # and this far above 0 in the last step, which a single jump is not
+Z_GROWTH = 2.5  # growth this clear, of the bias or of the spread, withholds agreement
+Z_RISE = 4.5  # to refute, the drift must be this far above 0 over some span that ends at the top
+Z_STILL_RISING = 1.5  # and this far above half the gap at the top, and above 0 in the last step
 Z_BEND = 2.0  # a bend or a dent this clear withholds a refutation
-Z_GROWTH = 2.5  # growth this clear, of the bias or in the last step, withholds agreement
-TOP_SPAN = 16  # the top of a ladder, as a ratio of sizes: wider is more precise but more dated
-SLOWEST_APPROACH = 0.1  # a sound bias is taken to near its limit as n^-0.1 or faster
 LEAST_RISE = 0.75  # of what the gap gives over five rungs: 1.5-fold, more than rounded bins give
 DENT = 0.1  # share by which the rounding of k or of bins may push a rung off a smooth rise
-HEAVY_TAILS = 2.5  # variation of |error| (0.76 if Gaussian) beyond which its mean is not trusted
+SLOWEST_APPROACH = 0.1  # a sound bias is taken to near its limit as n^-0.1 or faster
+UNBENT_DRIFT = 0.05  # what it can keep up with no visible bend, while its terms cancel
 LEAST_REPLICATIONS = 24  # at the top in all; with fewer, standard errors are guesses
+
+Figure = Callable[[Rung], Measured]
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,11 @@ class Standard:
     def read(gap: float, sharp: bool, loss: str | float) -> "Standard":
         return Standard(number_between("gap", gap, 0.01, 1), bool(sharp), Loss.read(loss))
 
+    @property
+    def signs(self) -> tuple[int, ...]:
+        """The signs of the drifts that go against the claim."""
+        return (1, -1) if self.sharp else (1,)
+
 
 class Reading(Enum):
     FLAT = "flat"
@@ -55,8 +60,7 @@ class Reading(Enum):
     TOO_FAST = "too fast"
     LEVELLING = "levelling"  # off the claim, but bending towards it or jumping about
     MAY_LEVEL = "may level"  # off the claim, with too few replications to rule out a bend
-    TURNING = "turning"  # flat so far, but the bias or the last step is growing
-    HEAVY_TAILED = "heavy-tailed"
+    TURNING = "turning"  # flat so far, but the bias or the spread is growing
     UNCLEAR = "unclear"
     EXACT = "exact"  # no error that the truth is accurate enough to show
     NO_CLAIM = "no claim"  # the claimed rate itself does not fall at these sizes
@@ -64,21 +68,22 @@ class Reading(Enum):
 
 
 class Trend:
-    """The reading of rungs that are in order of size.
+    """The reading of rungs that are in order of size."""
 
-    A bias whose drift is below `doubtful_drift` must be shown to bend upwards.
-    """
-
-    def __init__(
-        self, rungs: Sequence[Rung], standard: Standard, doubtful_drift: float = 0
-    ) -> None:
-        self.all_rungs, self.standard, self._doubtful = tuple(rungs), standard, doubtful_drift
+    def __init__(self, rungs: Sequence[Rung], standard: Standard) -> None:
+        self.all_rungs, self.standard = tuple(rungs), standard
         measured = [rung for rung in rungs if rung.usable >= standard.loss.least_replications]
         last_exact = max((i for i, rung in enumerate(measured) if not rung.risk.value), default=-1)
         self.is_exact = bool(measured) and last_exact == len(measured) - 1
         self.rungs = measured[last_exact + 1 :]
-        self.top = self._last(TOP_SPAN, least=3)
-        self._bend_rungs = self._last(4 * TOP_SPAN, least=4)
+        self.top = self.last(3)
+
+    def last(self, count: int) -> list[Rung]:
+        """Return the top rungs: this many, or more if they are less than a factor of 4 apart."""
+        for start in range(len(self.rungs) - count, 0, -1):
+            if self.rungs[-1].scale >= 0.9 * 4 ** (count - 1) * self.rungs[start].scale:
+                return self.rungs[start:]
+        return self.rungs
 
     @cached_property
     def reading(self) -> Reading:
@@ -86,15 +91,15 @@ class Trend:
             return Reading.EXACT if self.standard.sharp else Reading.FLAT
         if len(self.top) < 3 or sum(rung.usable for rung in self.top) < LEAST_REPLICATIONS:
             return Reading.TOO_FEW
-        signs = (1, -1) if self.standard.sharp else (1,)
-        for sign in signs:
+        for sign in self.standard.signs:
             if self._departs(sign):
                 return self._read_departure(sign)
         if self.gap <= 0:
             return Reading.NO_CLAIM
-        if all(self._excludes_gap(sign) for sign in signs):
-            return Reading.TURNING if self._is_turning() else Reading.FLAT
-        return Reading.UNCLEAR
+        if not all(self._excludes_gap(sign) for sign in self.standard.signs):
+            return Reading.UNCLEAR
+        is_turning = grows(self.top[0], self.top[-1], self.gap, Z_GROWTH)
+        return Reading.TURNING if is_turning else Reading.FLAT
 
     @cached_property
     def drift(self) -> Measured:
@@ -113,31 +118,12 @@ class Trend:
         """The smallest gap that errors as variable as these would show 19 times in 20."""
         return min(self.gap, self.gap / 2 + self.drift.upper(1.645) - self.drift.value)
 
-    @property
-    def is_heavy_tailed(self) -> bool:
-        has_moments = self.standard.loss.level is None
-        return has_moments and any(rung.variation > HEAVY_TAILS for rung in self.top)
-
     @cached_property
     def fault(self) -> str:
         """Which of "bias" and "spread" has risen more at the top, in units of theory."""
         first, last = self.top[0], self.top[-1]
-        bias, spread = (
-            abs(last.bias.value) - abs(first.bias.value),
-            last.spread.value - first.spread.value,
-        )
-        return "bias" if bias > spread else "spread"
-
-    @property
-    def _step_below(self) -> Rung:
-        return self._last(4, least=2)[0]
-
-    def _last(self, span: float, least: int) -> list[Rung]:
-        """Return the fewest top rungs that cover this ratio of sizes, give or take rounding."""
-        for start in range(len(self.rungs) - least, 0, -1):
-            if self.rungs[-1].scale >= 0.9 * span * self.rungs[start].scale:
-                return self.rungs[start:]
-        return self.rungs
+        bias = abs(last.bias.value) - abs(first.bias.value)
+        return "bias" if bias > last.spread.value - first.spread.value else "spread"
 
     @cached_property
     def _longer_drifts(self) -> list[Measured]:
@@ -155,26 +141,27 @@ class Trend:
         )
 
     def _read_departure(self, sign: int) -> Reading:
-        if self.is_heavy_tailed:
-            return Reading.HEAVY_TAILED
-        last_step = drift([self._step_below, self.top[-1]]).times(sign)
-        if last_step.lower(Z_LAST_STEP) <= 0:
-            has_stopped = last_step.upper(Z_BEND) < self.standard.gap / 2
+        last_step = drift([self.last(2)[0], self.top[-1]]).times(sign)
+        if last_step.lower(Z_STILL_RISING) <= 0:
+            has_stopped = last_step.upper(Z_STILL_RISING) < self.standard.gap / 2
             return Reading.LEVELLING if has_stopped else Reading.UNCLEAR
         logs = [sign * math.log(rung.risk.value) for rung in self.rungs]
-        span = min(self.rungs[-1].scale / self.rungs[0].scale, TOP_SPAN**2)
+        span = min(self.rungs[-1].scale / self.rungs[0].scale, 4**4)
         if logs[-1] - min(logs) < LEAST_RISE * self.standard.gap * math.log(span):
             return Reading.LEVELLING
         return self._read_rise() if sign > 0 else self._read_fall()
 
     def _read_rise(self) -> Reading:
         """A bias that changes sign shows its bend only with its sign, so that is kept."""
-        at_fault = self._signed_bias if self.fault == "bias" else lambda rung: rung.spread
-        if self._falters(lambda rung: rung.risk) or self._bends(at_fault):
+        sign = math.copysign(1, self.top[-1].bias.value)
+
+        def at_fault(rung: Rung) -> Measured:
+            return rung.bias.times(sign) if self.fault == "bias" else rung.spread
+
+        if self._has_dent(lambda rung: rung.risk) or self._bends(at_fault):
             return Reading.LEVELLING
         if self.fault == "bias" and self._may_bend(at_fault):
-            has_bent = _bend(self.rungs, at_fault).upper(Z_RISE) < 0
-            return Reading.LEVELLING if has_bent else Reading.MAY_LEVEL
+            return Reading.MAY_LEVEL
         return Reading.TOO_SLOW
 
     def _read_fall(self) -> Reading:
@@ -185,48 +172,31 @@ class Trend:
         bias_stays = _size(last.bias).lower(Z_GROWTH) > 0 and (
             abs(last.bias.value) * step > abs(first.bias.value)
         )
-        if bias_stays or not spread_falls or self._falters(_shortfall):
+        if bias_stays or not spread_falls or self._has_dent(_shortfall) or self._bends(_shortfall):
             return Reading.LEVELLING
         if abs(last.bias.value) > last.spread.value and self._may_bend(_shortfall):
             return Reading.MAY_LEVEL
         return Reading.TOO_FAST
 
-    def turns_up_at(self, far: Rung) -> bool:
-        """Whether a rung far above the top shows what would have withheld agreement."""
-        return bool(far.risk.value) and Trend([*self.rungs, far], self.standard)._is_turning()
-
-    def _is_turning(self) -> bool:
-        if _turns_up(self._step_below, self.top[-1], self.gap, of="risk"):
-            return True
-        grows = _turns_up(self.top[0], self.top[-1], self.gap, of="bias")
-        return grows and not self._bends(self._signed_bias)
-
-    def _signed_bias(self, rung: Rung) -> Measured:
-        return rung.bias.times(math.copysign(1, self.top[-1].bias.value))
-
-    def _falters(self, figure: Callable[[Rung], Measured]) -> bool:
-        """Whether the figure bends down, or some rung stands well above its neighbours' chord."""
-        rungs = self._last(TOP_SPAN**2, least=5)
+    def _has_dent(self, figure: Figure) -> bool:
+        """Whether some rung stands well above its neighbours' chord."""
+        rungs = self.last(5)
         z = Z_BEND + math.log10(max(1, len(rungs) - 4))  # a table may have many sizes
         for before, middle, after in zip(rungs, rungs[1:], rungs[2:], strict=False):
             share = math.log(middle.scale / before.scale) / math.log(after.scale / before.scale)
             weights = [share - 1, 1 - DENT, -share]
             if combine(weights, [figure(r) for r in (before, middle, after)]).lower(z) > 0:
                 return True
-        return self._bends(figure)
+        return False
 
-    def _bends(self, figure: Callable[[Rung], Measured]) -> bool:
-        return _bend(self._bend_rungs, figure).upper(Z_BEND) < 0
+    def _bends(self, figure: Figure) -> bool:
+        return _bend(self.last(4), figure).upper(Z_BEND) < 0
 
-    def _may_bend(self, figure: Callable[[Rung], Measured]) -> bool:
-        """Whether a slow approach to a limit fits: the terms of a bias can cancel for long.
-
-        Such an approach bends down in proportion to its drift, so that much must be excluded.
-        """
-        beyond_doubt = max(abs(self.drift.value) - self._doubtful, 0)
-        slowest = -SLOWEST_APPROACH / 2 * beyond_doubt * figure(self.top[-1]).value
-        spans = (self._bend_rungs, self._last(TOP_SPAN**2, least=5))
-        return all(_bend(rungs, figure).lower(Z_BEND) < slowest for rungs in spans)
+    def _may_bend(self, figure: Figure) -> bool:
+        """Whether a slow approach to a limit fits. It would bend in proportion to its drift."""
+        unexplained = max(abs(self.drift.value) - UNBENT_DRIFT, 0)
+        slowest = -SLOWEST_APPROACH / 2 * unexplained * figure(self.top[-1]).value
+        return all(_bend(self.last(count), figure).lower(Z_BEND) < slowest for count in (4, 5))
 
 
 def drift(rungs: Sequence[Rung]) -> Measured:
@@ -235,14 +205,14 @@ def drift(rungs: Sequence[Rung]) -> Measured:
     return combine(weights, [rung.risk.log() for rung in rungs])
 
 
-def _turns_up(lower: Rung, higher: Rung, gap: float, *, of: str) -> bool:
-    """Whether "risk" or "bias", in units of theory, clearly grows by more than half the gap."""
+def grows(lower: Rung, higher: Rung, gap: float, z: float) -> bool:
+    """Whether the risk, bias or spread outgrows theory by more than half the gap, z errors over."""
     allowance = (higher.scale / lower.scale) ** (gap / 2)
-    figures = [_size(getattr(rung, of)) for rung in (lower, higher)]
-    return combine([-allowance, 1], figures).lower(Z_GROWTH) > 0
+    parts = [(lower.risk, higher.risk), (lower.bias, higher.bias), (lower.spread, higher.spread)]
+    return any(combine([-allowance, 1], [_size(a), _size(b)]).lower(z) > 0 for a, b in parts)
 
 
-def _bend(rungs: Sequence[Rung], figure: Callable[[Rung], Measured]) -> Measured:
+def _bend(rungs: Sequence[Rung], figure: Figure) -> Measured:
     """Return the leading coefficient of a parabola in log n through a figure."""
     x = np.log([rung.scale / rungs[-1].scale for rung in rungs])
     precision = np.sqrt(influence(rungs))

@@ -73,6 +73,23 @@ def test_a_bias_that_falls_in_steps_does_not_pass_among_easy_models(seed):
     assert not rc.check_rate(few_bins, "E[m^2]", models, seed=seed)
 
 
+def test_a_defect_at_large_n_is_found_on_whichever_model_has_it():
+    def capped_if_skewed(X, y):
+        return y[:2000].mean() if X.mean() > 0.55 else y.mean()
+
+    sound = [rc.Model(f"{level} + x", sigma=0.1) for level in range(5)]
+    lopsided = rc.Model("x", design="1 + 9*x")
+    verdict = rc.check_rate(capped_if_skewed, "E[m]", [*sound, lopsided])
+    assert (verdict.outcome, verdict.model) == ("refuted", lopsided)
+
+
+def test_an_error_that_stands_still_until_the_bins_double_is_not_refuted():
+    def in_steps(X, y, n):
+        return y.mean() + (0.1 if n < 2**18 else 0.3 * n**-0.2)
+
+    assert rc.check_rate(in_steps, "E[m]", LINE, rate="n^(-1/5)").outcome != "refuted"
+
+
 def test_a_claim_that_does_not_fall_at_these_sizes_passes_nothing():
     verdict = quick(lambda X, y: 1e3, rate="log(n)^3 / n^(1/3)")
     assert verdict.outcome == "inconclusive"

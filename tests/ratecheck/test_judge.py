@@ -83,13 +83,21 @@ def test_a_failed_replication_is_counted_and_prevents_agreement():
     assert "2 of 4000 replications failed" in verdict.explain()
 
 
-def test_heavy_tails_withhold_a_refutation_that_the_median_can_give():
+def test_a_refutation_flags_heavy_tails():
     n = np.repeat(SIZES, 4000)
     errors = np.random.default_rng(0).lognormal(0, 1.8, len(n)) * n**-0.1
     verdict = rc.judge(n, errors, "n^(-1/2)")
-    assert verdict.outcome == "inconclusive"
+    assert verdict.outcome == "refuted"
     assert "heavy tails" in verdict.explain()
-    assert rc.judge(n, errors, "n^(-1/2)", loss="median").outcome == "refuted"
+
+
+def test_errors_without_a_mean_are_not_refuted_and_the_median_settles_them():
+    n = np.repeat(SIZES, 1000)
+    tables = [np.random.default_rng(s).standard_cauchy(len(n)) * n**-0.5 for s in range(200)]
+    verdicts = [rc.judge(n, errors, "n^(-1/2)") for errors in tables]
+    assert "refuted" not in [verdict.outcome for verdict in verdicts]
+    assert sum("loss='median'" in verdict.explain() for verdict in verdicts) > 100
+    assert sum(bool(rc.judge(n, errors, "n^(-1/2)", loss="median")) for errors in tables) > 170
 
 
 @pytest.mark.parametrize(("loss", "risk"), [("mae", 0.798), ("rmse", 1), (0.9, 1.645)])

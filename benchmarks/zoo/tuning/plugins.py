@@ -30,6 +30,11 @@ def binned(power: float, factor: float = 1) -> Estimator:
     return estimate
 
 
+def dyadic(X: Array, y: Array, g: Estimator) -> float:
+    means, shares = cell_means(X, y, 2 ** max(1, round(math.log2(len(y) ** (1 / 4) / 2))))
+    return shares @ g(means)
+
+
 def fitted_on_first_half(X: Array, y: Array, bins: int) -> tuple[Array, Array]:
     """Return cell means of the first half at the rows of the second, and those rows' y."""
     half = len(y) // 2
@@ -82,6 +87,8 @@ ENTRIES = [
         "The bias is k^(-1/2) where m rests on the kink, and smaller elsewhere."),
     KINK[2].sound("bins", binned(1 / 2), -1 / 4,
         "The bias is k^(-1/2) where m rests on the kink, and smaller elsewhere."),
+    KINK[2].sound("dyadic bins", dyadic, -1 / 4,
+        "The bins are within a factor of 3 of theory's, though they double only as n grows 16-fold."),
     KINK[1].sound("sign times y, split sample", signed_mean, -1 / 2,
         "A wrong sign costs 2|m|, and occurs where |m| is below n^(-1/3): a bias of n^(-2/3)."),
     KINK[1].slow("k = n^0.45", plugin_with(0.45), -0.225,

@@ -1,0 +1,74 @@
+"""Before a verdict is given, glance at a larger size with a handful of replications.
+
+Some defects, such as a cap on k or on the rows used, do not exist at small n. And the error of a
+sound estimator can stand still for long, until its number of bins next doubles.
+"""
+
+import math
+from contextlib import suppress
+
+from ratecheck.simulation.locality import NotLocal
+from ratecheck.verdicts.inquiry import Inquiry
+from ratecheck.verdicts.measurements import combine
+from ratecheck.verdicts.rungs import Rung
+from ratecheck.verdicts.trends import Z_GROWTH, Reading, grows
+
+Z_HINT = 1.5  # growth this clear is worth more replications
+SURE_RISE = 4  # of risk / theory; bins that double can give as much, but hardly more
+
+
+def spot_replications(inquiry: Inquiry) -> int:
+    """Return how many the models of a check share at first, and the most that one may get."""
+    return 4 * inquiry.first_replications
+
+
+def recheck_pass(inquiry: Inquiry, models: int) -> None:
+    """Reopen a pass, on one of this many models, if the error has stopped falling up there."""
+    height = inquiry.experiment.ladder.decisive
+    if not inquiry.agrees or inquiry.height >= height or inquiry.trend.is_exact:
+        return
+    try:
+        far, has_grown = _glance(inquiry, height, math.ceil(spot_replications(inquiry) / models))
+    except NotLocal:
+        inquiry.fall_back_on_full_samples()
+        inquiry.settle()
+        recheck_pass(inquiry, models)
+        return
+    if far.failures and all(cause.startswith("MemoryError") for cause in far.failures):
+        return  # the pass then claims no more than the sizes that fit
+    if far.failures or has_grown:
+        inquiry.move_to(height)
+        inquiry.settle()
+    else:
+        inquiry.spot = far
+
+
+def recheck_refutation(inquiry: Inquiry) -> None:
+    """Reopen a refutation by a modest rise, if the rise has clearly ended one rung higher."""
+    trend, height = inquiry.trend, inquiry.height + 1
+    if not (inquiry.is_refuted and trend.reading is Reading.TOO_SLOW and inquiry.can_climb):
+        return
+    top = trend.top[-1]
+    if top.risk.value > SURE_RISE * min(rung.risk.value for rung in trend.rungs):
+        return
+    replications = max(inquiry.first_replications // 2, inquiry.standard.loss.least_replications)
+    with suppress(NotLocal):
+        far = inquiry.rung(height, replications).as_variable_as(top)
+        half_gap = (far.scale / top.scale) ** (trend.standard.gap / 2)
+        if not far.failures and combine([-half_gap, 1], [top.risk, far.risk]).upper(Z_GROWTH) < 0:
+            inquiry.move_to(height)
+            inquiry.settle()
+
+
+def _glance(inquiry: Inquiry, height: int, replications: int) -> tuple[Rung, bool]:
+    """Return the far rung, and whether it has outgrown the top one.
+
+    A handful of replications cannot tell their own variability, so at first the top's is used.
+    """
+    top, gap = inquiry.trend.top[-1], inquiry.trend.gap
+    far = inquiry.rung(height, max(replications, inquiry.standard.loss.least_replications))
+    if far.failures or not grows(top, far.as_variable_as(top), gap, Z_HINT):
+        return far, False
+    if far.replications < spot_replications(inquiry):
+        return _glance(inquiry, height, 2 * far.replications)
+    return far, grows(top, far, gap, Z_GROWTH)
