@@ -56,7 +56,7 @@ class WorstCase:
     def _grid(self, target: Target, bandwidth: float) -> list[int]:
         """Return numbers of slopes across the cube, from one up to one for each bandwidth."""
         most = max(1 / bandwidth, 2)
-        if target.name == "functional" and target.derive(self.representative).kind == "indicator":
+        if target.is_threshold:
             most = 2  # finer waves have no uniform margin
         steps = min(math.ceil(math.log(most, 3)), _MOST_STEPS)
         return [round(most ** (step / steps)) for step in range(steps + 1)]

@@ -33,6 +33,11 @@ class Target:
     def is_global(self) -> bool:
         return self.name in ("functional", "sigma^2")
 
+    @property
+    def is_threshold(self) -> bool:
+        """Whether g jumps, as in P(m > t)."""
+        return self.name == "functional" and _derive(self.text, 1, 1, 1).kind == "indicator"
+
     @cached_property
     def g(self) -> Vectorised:
         """The function whose mean is a functional's value."""

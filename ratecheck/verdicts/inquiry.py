@@ -17,7 +17,15 @@ from ratecheck.simulation.locality import NotLocal
 from ratecheck.simulation.regime import obstacle
 from ratecheck.verdicts.findings import Finding, describe
 from ratecheck.verdicts.rungs import Rung, summarise
-from ratecheck.verdicts.trends import GAP, Z_EXCLUDE_GAP, Reading, Standard, Trend, drift
+from ratecheck.verdicts.trends import (
+    GAP,
+    Z_EXCLUDE_GAP,
+    Z_STILL_RISING,
+    Reading,
+    Standard,
+    Trend,
+    drift,
+)
 
 # On the top rung, enough for a gross defect; lower rungs get 2 and 4 times as many. A curve's
 # error is already an average, so it needs fewer.
@@ -36,7 +44,8 @@ _DEPARTURES = (Reading.TOO_SLOW, Reading.TOO_FAST)
 class Inquiry:
     """The state of the procedure on one model. Each `step` is one look at the errors.
 
-    `spot` is the rung of a spot check that found nothing amiss.
+    `spot` is the rung of a spot check that found nothing amiss. Up to `usual_risk`, in units of
+    theory, a rise does not count.
     """
 
     def __init__(
@@ -47,6 +56,7 @@ class Inquiry:
         self.trend = Trend([], standard)
         self.obstacle: str | None = None
         self.spot: Rung | None = None
+        self.usual_risk = 0.0
         self._earlier: list[Rung] = []
         self._spent_earlier = 0
         kind = "curve" if experiment.setup.subject.target.is_curve else "number"
@@ -71,13 +81,8 @@ class Inquiry:
 
     @property
     def agrees(self) -> bool:
-        trend = self.trend
-        if trend.reading is not Reading.FLAT or self._wants_more_replications():
-            return False
-        if trend.is_exact or not (self.has_climbed and self.can_climb):
-            return True
-        # After a climb, one flat stretch may be the luck of how bins or k are rounded.
-        return drift([trend.last(4)[0], trend.top[-1]]).value < trend.gap / 2
+        is_flat = self.trend.reading is Reading.FLAT and not self._wants_more_replications()
+        return is_flat and not self._rose_lately(z=0)
 
     def settle(self) -> None:
         while not self.is_settled:
@@ -163,6 +168,8 @@ class Inquiry:
         stalls = self.trend.reading in (*_DEPARTURES, Reading.LEVELLING, Reading.MAY_LEVEL)
         if stalls and self._is_decisive:
             self.obstacle = obstacle(self.experiment, self.height)
+        if self.trend.reading is Reading.TOO_SLOW and rungs[-1].risk.value < self.usual_risk:
+            self.obstacle = "it is no larger than on other models, so it may have been lucky"
 
     def _start_again(self, experiment: Experiment, *, confirming: bool) -> None:
         """Move to a new experiment. The old one's failures and cost still count."""
@@ -173,23 +180,40 @@ class Inquiry:
     def _planned(self, height: int) -> int:
         return self._replications * 2 ** min(self.height - height, 2)
 
+    def _rose_lately(self, z: float) -> bool:
+        """Whether the top three sizes are flat only by luck, as the rounding of bins can bring.
+
+        After a climb, the size below them is therefore compared too.
+        """
+        trend = self.trend
+        if trend.is_exact or not (self.has_climbed and self.can_climb):
+            return False
+        return drift([trend.last(4)[0], trend.top[-1]]).lower(z) > trend.gap / 2
+
     def _wants_more_replications(self) -> bool:
+        """Whether they could change the outcome at these sizes."""
         trend = self.trend
         if trend.is_exact:
             return self._replications < AMPLE_REPLICATIONS
         if trend.reading is Reading.FLAT:
-            is_rough = trend.drift.error > PRECISION_TO_AGREE * self.standard.gap
-            if is_rough and self._replications < AMPLE_REPLICATIONS:
-                return True
-            z = Z_AFTER_CLIMBING if self.has_climbed else Z_EXCLUDE_GAP
-            return any(trend.drift.times(s).upper(z) >= trend.gap for s in self.standard.signs)
+            return not self._is_surely_flat() and not self._rose_lately(Z_STILL_RISING)
         if trend.reading is Reading.MAY_LEVEL and self._is_decisive:
             # A bend is harder to see than a slope, and in a faint drift there is no hope of it.
             is_rough = trend.drift.error > PRECISION_TO_CLIMB * trend.gap / 3
             return is_rough and abs(trend.drift.value) > 0.75 * GAP
-        may_be_chance = trend.reading in (Reading.LEVELLING, Reading.TURNING) and not self.can_climb
-        is_unclear = trend.reading is Reading.UNCLEAR or may_be_chance
-        return is_unclear and trend.drift.error > PRECISION_TO_CLIMB * trend.gap
+        if trend.reading is Reading.UNCLEAR:
+            is_open = not (self.can_climb and trend.jumps and trend.drift.value > trend.gap / 2)
+        else:  # under a cap on n, where climbing cannot tell whether it is chance
+            is_capped = self.experiment.ladder.decisive == self.height and not self.can_climb
+            is_open = is_capped and trend.reading in (Reading.LEVELLING, Reading.TURNING)
+        return is_open and trend.drift.error > PRECISION_TO_CLIMB * trend.gap
+
+    def _is_surely_flat(self) -> bool:
+        found, z = self.trend.drift, Z_AFTER_CLIMBING if self.has_climbed else Z_EXCLUDE_GAP
+        is_rough = found.error > PRECISION_TO_AGREE * self.standard.gap
+        if is_rough and not self.has_climbed and self._replications < AMPLE_REPLICATIONS:
+            return False
+        return all(found.times(sign).upper(z) < self.trend.gap for sign in self.standard.signs)
 
     def _can_afford_more(self) -> bool:
         allowance = max(1, (GAP / self.standard.gap) ** 2)

@@ -26,11 +26,13 @@ def pursue(inquiries: Sequence[Inquiry]) -> None:
 
     Sizes beyond the decisive one are dear, so every suspect is tried below them first.
     """
-    runner = inquiries[0].experiment.setup.runner
+    setup = inquiries[0].experiment.setup
     while screening := [i for i in inquiries if not (i.is_settled or i.has_climbed)]:
-        runner.prefetch(batch for inquiry in screening for batch in inquiry.upcoming())
+        setup.runner.prefetch(batch for inquiry in screening for batch in inquiry.upcoming())
         for inquiry in screening:
             inquiry.step()
+    if setup.subject.target.is_threshold:
+        _allow_for_luck([inquiry for inquiry in inquiries if inquiry.is_generated])
     for inquiry in _by_suspicion(inquiries):
         while not inquiry.is_settled and inquiry.height <= inquiry.experiment.ladder.decisive:
             inquiry.step()
@@ -65,6 +67,17 @@ def conclude(inquiries: Sequence[Inquiry]) -> tuple[Outcome, list[tuple[Inquiry,
     return outcome, sorted(found, key=irrelevance)
 
 
+def _allow_for_luck(inquiries: Sequence[Inquiry]) -> None:
+    """Let a rise count only above the highest risk that the screening showed.
+
+    At a threshold, the error of coarse bins depends on where their edges fall. On one model in
+    many they fall well at first, and worse with each step.
+    """
+    risks = [rung.risk.value for inquiry in inquiries for rung in inquiry.trend.rungs]
+    for inquiry in inquiries:
+        inquiry.usual_risk = max(risks, default=0)
+
+
 def _refutes(inquiry: Inquiry) -> bool:
     recheck_refutation(inquiry)
     return inquiry.is_refuted
@@ -80,8 +93,8 @@ def _looks_sound(inquiry: Inquiry) -> bool:
     trend = inquiry.trend
     if inquiry.finding().failures or not (inquiry.is_settled and inquiry.is_generated):
         return False
-    if trend.reading not in _OPEN:
-        return trend.reading is Reading.TOO_FEW
+    if trend.is_exact or trend.reading not in _OPEN:
+        return trend.reading in (Reading.FLAT, Reading.TOO_FEW)
     least = min(_off_claim(inquiry, drift(trend.last(count))).value for count in (3, 5))
     return least < (LEVELLING_DRIFT if trend.reading is Reading.LEVELLING else 0.75 * trend.gap)
 

@@ -98,7 +98,8 @@ class Trend:
             return Reading.NO_CLAIM
         if not all(self._excludes_gap(sign) for sign in self.standard.signs):
             return Reading.UNCLEAR
-        is_turning = grows(self.top[0], self.top[-1], self.gap, Z_GROWTH)
+        below = self.rungs[: len(self.rungs) - len(self.top) + 1]
+        is_turning = all(grows(rung, self.top[-1], self.gap, Z_GROWTH) for rung in below)
         return Reading.TURNING if is_turning else Reading.FLAT
 
     @cached_property
@@ -124,6 +125,11 @@ class Trend:
         first, last = self.top[0], self.top[-1]
         bias = abs(last.bias.value) - abs(first.bias.value)
         return "bias" if bias > last.spread.value - first.spread.value else "spread"
+
+    @property
+    def jumps(self) -> bool:
+        """Whether the risk moves in steps, as when k or the number of bins is rounded."""
+        return self._has_dent(lambda rung: rung.risk)
 
     @cached_property
     def _longer_drifts(self) -> list[Measured]:
@@ -158,7 +164,7 @@ class Trend:
         def at_fault(rung: Rung) -> Measured:
             return rung.bias.times(sign) if self.fault == "bias" else rung.spread
 
-        if self._has_dent(lambda rung: rung.risk) or self._bends(at_fault):
+        if self.jumps or self._bends(at_fault):
             return Reading.LEVELLING
         if self.fault == "bias" and self._may_bend(at_fault):
             return Reading.MAY_LEVEL

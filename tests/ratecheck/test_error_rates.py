@@ -23,6 +23,13 @@ def test_the_zoo_is_judged_rightly(name):
     assert verdict.outcome == ("agrees" if entry.kind == "sound" else "refuted"), verdict
 
 
+def test_coarse_bins_that_start_luckily_at_a_threshold_are_not_refuted():
+    # Among this seed's models is one whose risk / theory doubles steadily, from a low level.
+    (entry,) = [e for e in HALVES["tuning"] if e.name == "P(m > 0.5), d=2: dyadic bins"]
+    verdict = rc.check_rate(entry.estimator, entry.target, entry.models, seed=201, max_n=200_000)
+    assert verdict.outcome != "refuted", verdict
+
+
 @pytest.mark.parametrize(("gap", "outcome"), [(0, "agrees"), (0.1, "refuted")])
 def test_synthetic_errors_are_judged_rightly(gap, outcome):
     draw, rng = synthetic_errors.power_law("Gaussian", gap), np.random.default_rng(0)
