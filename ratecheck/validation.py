@@ -23,6 +23,13 @@ def number_between(name: str, value: Any, least: float, most: float) -> float:
     return float(value)
 
 
+def flag(name: str, value: Any) -> bool:
+    """Return `value` as a bool. Text is refused, since "False" would count as true."""
+    if value not in (True, False, None):
+        raise ValueError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
 def one_of(name: str, value: Any, choices: Collection[str]) -> str:
     """Return `value` if it is among the choices."""
     if not isinstance(value, str) or value not in choices:

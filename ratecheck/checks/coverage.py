@@ -14,7 +14,7 @@ from ratecheck.reports.coverage import CoverageVerdict
 from ratecheck.simulation.batches import global_generators_kept
 from ratecheck.simulation.intervals import Intervals
 from ratecheck.simulation.subjects import Subject
-from ratecheck.validation import number_between, whole_number
+from ratecheck.validation import flag, number_between, whole_number
 from ratecheck.verdicts.coverage import CoverageTest, Tally
 from ratecheck.verdicts.coverage_study import CoverageInquiry, conclude, pursue, urgency
 
@@ -58,7 +58,7 @@ def check_coverage(
     'agrees'
     """
     goal, seed = Target.read(target), effective_seed(seed)
-    test = CoverageTest(number_between("level", level, 0.5, 0.999), bool(sharp))
+    test = CoverageTest(number_between("level", level, 0.5, 0.999), flag("sharp", sharp))
     n = whole_number("n", n, least=2, most=_MOST_ROWS)
     max_width = number_between("max_width", max_width, 1, math.inf)
     if goal.is_curve:

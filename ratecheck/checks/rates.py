@@ -18,11 +18,15 @@ from ratecheck.simulation.experiments import SAMPLERS, Experiment, Setup
 from ratecheck.simulation.ladders import Limits
 from ratecheck.simulation.runners import running
 from ratecheck.simulation.subjects import Subject
-from ratecheck.validation import one_of
+from ratecheck.validation import flag, one_of
 from ratecheck.verdicts import shrinking
 from ratecheck.verdicts.inquiry import Inquiry
 from ratecheck.verdicts.study import conclude, pursue
 from ratecheck.verdicts.trends import GAP, Standard
+
+_POINT_NOT_GIVEN = (
+    "the estimator was not told x0; to be told, name x0 as a parameter with no default"
+)
 
 
 def check_rate(
@@ -73,7 +77,7 @@ def check_rate(
     """
     goal, seed = Target.read(target), effective_seed(seed)
     standard, limits = Standard.read(gap, sharp, loss), Limits.read(min_n, max_n)
-    sampler = one_of("sampler", sampler, SAMPLERS)
+    sampler, shrink = one_of("sampler", sampler, SAMPLERS), flag("shrink", shrink)
     rate = getattr(rate, "rate", rate)  # a result of theory.balance will do
     rate = formula_text(rate) if isinstance(rate, sp.Basic) else rate
     options = {"rate": rate, "sharp": sharp, "seed": seed, "gap": gap, "loss": loss}
@@ -119,9 +123,12 @@ def _verdict(inquiries: list[Inquiry], options: dict[str, Any]) -> Verdict:
     lead = found[0][0]
     setup, source = lead.experiment.setup, lead.experiment.source
     subject = setup.subject
+    findings = [finding for _, finding in found]
+    if outcome == "refuted" and subject.ignores_the_point:
+        findings[0] = replace(findings[0], advice=_POINT_NOT_GIVEN)
     verdict = Verdict(
         outcome,
-        tuple(finding for _, finding in found),
+        tuple(findings),
         subject.name,
         subject.target.text,
         lead.standard.sharp,

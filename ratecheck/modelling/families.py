@@ -11,7 +11,7 @@ import numpy as np
 
 from ratecheck.modelling import shapes
 from ratecheck.modelling.adaptation import WAYS_TO_MEET, adapt
-from ratecheck.modelling.model import WANDER, Model, coordinate_names
+from ratecheck.modelling.model import WANDER, Model, checksum, coordinate_names
 from ratecheck.modelling.targets import Target
 
 _LEVEL = 1.0
@@ -31,6 +31,10 @@ class WorstCase:
     def representative(self) -> Model:
         """A member that has the design, modulus and noise of them all."""
         return self._wave(1, trough=0)
+
+    @cached_property
+    def fingerprint(self) -> int:
+        return checksum(self)
 
     def by_noise_level(self) -> list["WorstCase"]:
         """Split the family. Strong noise would hide the bias that weak noise shows."""

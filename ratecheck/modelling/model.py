@@ -148,8 +148,7 @@ class Model:
 
     @cached_property
     def fingerprint(self) -> int:
-        """A number that is the same for this model in every process."""
-        return zlib.crc32(repr(self).encode())
+        return checksum(self)
 
     @cached_property
     def law(self) -> CubeDesign | DegenerateDesign:
@@ -212,6 +211,11 @@ class Model:
             if field.default is not MISSING and getattr(self, field.name) != field.default
         ]
         return f"Model({', '.join([_shown(self.m), *options])})"
+
+
+def checksum(source: object) -> int:
+    """Return a number that is the same for this model, or family, in every process."""
+    return zlib.crc32(repr(source).encode())
 
 
 def coordinate_names(d: int) -> list[str]:

@@ -1,10 +1,8 @@
 """One estimator on one model, or on a worst-case family, up a ladder of sample sizes."""
 
 import math
-import zlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -143,11 +141,7 @@ class Experiment:
         return self.setup.runner.run(batches) if batches else []
 
     def _entropy(self, stream: int, size: Size) -> tuple[int, ...]:
-        return self.setup.seed, self._fingerprint, stream, round(1e6 * math.log(size.n))
-
-    @cached_property
-    def _fingerprint(self) -> int:
-        return zlib.crc32(repr(self.source).encode())
+        return self.setup.seed, self.source.fingerprint, stream, round(1e6 * math.log(size.n))
 
     def _against_truth(self, estimates: Array, model: Model, size: Size) -> tuple[Array, float]:
         """Return the errors, and the size below which the truth's own error could explain them."""

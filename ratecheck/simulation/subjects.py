@@ -53,6 +53,12 @@ class Subject:
         for name in self.asks_for:
             self._check_available(name)
 
+    @property
+    def ignores_the_point(self) -> bool:
+        """Whether it estimates m(x0) at a point of its own choosing."""
+        asks = not self.takes_data or "x0" in self.asks_for
+        return self.target.name == "m(x0)" and not asks
+
     def parameters(self, model: Model, size: Size, seed: int) -> dict[str, Any]:
         """Return the values of PARAMETERS. Those that take work are None unless asked for."""
         asked = self.asks_for

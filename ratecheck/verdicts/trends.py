@@ -14,7 +14,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ratecheck.validation import number_between
+from ratecheck.validation import flag, number_between
 from ratecheck.verdicts.losses import Loss
 from ratecheck.verdicts.measurements import Measured, combine, slope_weights
 from ratecheck.verdicts.rungs import Rung, influence
@@ -46,7 +46,7 @@ class Standard:
 
     @staticmethod
     def read(gap: float, sharp: bool, loss: str | float) -> "Standard":
-        return Standard(number_between("gap", gap, 0.01, 1), bool(sharp), Loss.read(loss))
+        return Standard(number_between("gap", gap, 0.01, 1), flag("sharp", sharp), Loss.read(loss))
 
     @property
     def signs(self) -> tuple[int, ...]:

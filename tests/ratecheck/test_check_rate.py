@@ -90,6 +90,15 @@ def test_an_error_that_stands_still_until_the_bins_double_is_not_refuted():
     assert rc.check_rate(in_steps, "E[m]", LINE, rate="n^(-1/5)").outcome != "refuted"
 
 
+def test_a_refutation_says_when_the_estimator_was_not_told_the_point():
+    def at_the_middle(X, y, h, x0=0.5):
+        return y[np.abs(X[:, 0] - x0) <= h].mean()
+
+    verdict = rc.check_rate(at_the_middle, "m(x0)", rc.Model("4*x", x0=0.2), max_n=16384)
+    assert verdict.outcome == "refuted"
+    assert "name x0 as a parameter with no default" in verdict.explain()
+
+
 def test_a_claim_that_does_not_fall_at_these_sizes_passes_nothing():
     verdict = quick(lambda X, y: 1e3, rate="log(n)^3 / n^(1/3)")
     assert verdict.outcome == "inconclusive"
@@ -260,6 +269,7 @@ def test_an_unusable_estimator_is_refused_with_the_cause(estimator, target, mess
         ({"models": rc.models}, "models must be a strategy"),
         ({"max_n": 10}, "max_n must be a whole number of at least 64, got 10"),
         ({"seed": -1}, "seed must be"),
+        ({"sharp": "False"}, "sharp must be True or False, got 'False'"),
         ({"gap": 0}, "gap must be"),
         ({"loss": "mse"}, "got 'mse'"),
         ({"rate": "m^2"}, "m"),

@@ -17,7 +17,7 @@ from ratecheck.modelling.model import MOST_DIMENSIONS
 from ratecheck.modelling.targets import Target
 from ratecheck.simulation.batches import global_generators_kept
 from ratecheck.simulation.subjects import Subject
-from ratecheck.validation import one_of, whole_number
+from ratecheck.validation import flag, one_of, whole_number
 
 _ALL_LAWS = LAWS | STRICT_LAWS
 
@@ -129,7 +129,7 @@ def _results(trial: Trial, names: list[str], examples: int, seed: int) -> dict[s
 
 def _chosen(strict: bool, only: str | Iterable[str] | None) -> list[str]:
     if only is None:
-        return list(_ALL_LAWS if strict else LAWS)
+        return list(_ALL_LAWS if flag("strict", strict) else LAWS)
     names = [
         one_of("only", name, _ALL_LAWS) for name in ([only] if isinstance(only, str) else only)
     ]
