@@ -138,7 +138,9 @@ def _slope(rungs: Sequence[Rung], of: str) -> Measured | None:
     for rung in rungs:
         figure = getattr(rung, of).times(math.copysign(rung.rate, getattr(rung, of).value))
         if figure.value > (Z_GROWTH * figure.error if of == "bias" else 0):
-            logs[math.log(rung.n), rung.usable] = figure.log()
+            # The variance of skewed sizes is less well known: by this factor, for a gamma law.
+            freedom = figure.freedom / (1 + 3 * min(rung.variation, HEAVY_TAILS) ** 2)
+            logs[math.log(rung.n), rung.usable] = figure.log()._replace(freedom=max(freedom, 1))
     if len(logs) < 2:
         return None
     return combine(slope_weights(*zip(*logs, strict=True)), list(logs.values()))

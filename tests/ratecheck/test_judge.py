@@ -52,6 +52,13 @@ def test_the_interval_covers_the_true_slope_95_times_in_100():
     assert covered == pytest.approx(0.95, abs=0.03)
 
 
+def test_the_interval_covers_with_few_heavy_tailed_errors_too():
+    n = np.repeat(SIZES, 12)
+    tables = [np.random.default_rng(s).standard_t(3, len(n)) * n**-0.5 for s in range(1500)]
+    intervals = [rc.judge(n, errors, "n^-0.5").interval for errors in tables]
+    assert 0.94 < np.mean([low < -0.5 < high for low, high in intervals]) < 0.98
+
+
 def test_a_refutation_names_the_part_at_fault():
     biased = rc.judge(*errors_of(-0.5, bias=0.03), "n^(-1/2)").finding
     assert (biased.outcome, biased.fault) == ("refuted", "bias")
