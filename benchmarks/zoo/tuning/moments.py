@@ -52,8 +52,8 @@ def within_bins(X: Array, y: Array, power: float) -> float:
     return (y @ y - len(y) * shares @ means**2) / (len(y) - np.count_nonzero(shares))
 
 
-def uncorrected_within_bins(X: Array, y: Array) -> float:
-    means, shares = cell_means(X, y, len(y) ** 0.625)
+def uncorrected_within_bins(X: Array, y: Array, bins: float) -> float:
+    means, shares = cell_means(X, y, bins)
     return y @ y / len(y) - shares @ means**2
 
 
@@ -126,8 +126,13 @@ ENTRIES = [
         "Bins of side n^(-1/4) hold a variance of m of order n^(-1/2)."),
     VARIANCE[1].slow("bins too wide", partial(within_bins, power=0.19), -0.38,
         "The bias is the variance of m within a bin, which is of the order of its width squared."),
-    VARIANCE[1].slow("degrees of freedom forgotten", uncorrected_within_bins, -0.375,
+    VARIANCE[1].slow("degrees of freedom forgotten",
+        lambda X, y, n: uncorrected_within_bins(X, y, n**0.625), -0.375,
         "Fitting n^0.625 means takes a share n^(-0.375) of the noise away."),
+    VARIANCE[4].slow("degrees of freedom forgotten",
+        lambda X, y, n: uncorrected_within_bins(X, y, math.ceil(0.75 * n**0.2125)), -0.15,
+        "Fitting n^0.85 means takes a share n^(-0.15) of the noise away. Rounding the bins up "
+        "adds more at small n, which hides that until n = 65,536."),
     VARIANCE[1].slow("n^0.9 rows", on_first_rows(rice, 0.9), -0.45,
         "The spread is one over the root of the rows used."),
     VARIANCE[1].biased("times a constant", distorted(rice, times=1.019), rice,
