@@ -52,7 +52,7 @@ WITHOUT = {
     "steady: no bend": patch.object(trends.Trend, "_bends", never),
     "steady: a slow bend excluded": patch.object(trends.Trend, "_may_bend", never),
     "steady: the more so in a faint drift": patch.object(trends, "UNBENT_DRIFT", 0),
-    "the spot check of a refutation": patch.object(study, "recheck_refutation", never),
+    "the spot check of a refutation": patch.object(study, "rise_has_ended", never),
 }
 
 

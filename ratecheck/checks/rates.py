@@ -24,9 +24,7 @@ from ratecheck.verdicts.inquiry import Inquiry
 from ratecheck.verdicts.study import conclude, pursue
 from ratecheck.verdicts.trends import GAP, Standard
 
-_POINT_NOT_GIVEN = (
-    "the estimator was not told x0; to be told, name x0 as a parameter with no default"
-)
+_POINT_NOT_GIVEN = "x0 was not passed; if it is needed, name x0 as a parameter with no default"
 
 
 def check_rate(

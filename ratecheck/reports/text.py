@@ -71,10 +71,10 @@ def _table(finding: Finding) -> list[str]:
 
 
 def _diagnosis(finding: Finding) -> list[str]:
-    lines = []
+    lines, top = [], finding.rungs[-1]
     if finding.fault:
         lines.append(f"the {finding.fault} is at fault: {_CAUSES[finding.fault]}")
-    if finding.fault and finding.sampler and not finding.rungs[-1].spread.value:
+    if finding.fault and finding.sampler and top.usable > 1 and not top.spread.value:
         lines.append("the estimate is the same on every sample; mind that X has shape (n, d)")
     if finding.outcome != "agrees" and finding.slope is not None:
         parts = {"bias": finding.bias_slope, "spread": finding.spread_slope}
@@ -96,7 +96,8 @@ def _scope(conclusion: Conclusion) -> list[str]:
         notes.append(
             f"{agreeing} of {len(conclusion.findings)} models agree, the closest call shown"
         )
-    if furthest := max(other.spot_checked_at or 0 for other in conclusion.findings):
+    relevant = [finding] if conclusion.outcome == "refuted" else conclusion.findings
+    if furthest := max(other.spot_checked_at or 0 for other in relevant):
         notes.append(f"spot check at n = {size_text(furthest)}")
     if finding.confirmed:
         notes.append("confirmed on fresh seeds")

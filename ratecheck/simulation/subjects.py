@@ -55,7 +55,7 @@ class Subject:
 
     @property
     def ignores_the_point(self) -> bool:
-        """Whether it estimates m(x0) at a point of its own choosing."""
+        """Whether it is a function that estimates m(x0) without asking for x0."""
         asks = not self.takes_data or "x0" in self.asks_for
         return self.target.name == "m(x0)" and not asks
 

@@ -94,7 +94,7 @@ def describe(trend: Trend, rate: str, earlier: Sequence[Rung] = ()) -> Finding:
     reason = reason.format(rate=rate, as_claimed=as_claimed)
     every_rung = (*earlier, *trend.all_rungs)
     failures = sum((Counter(rung.failures) for rung in every_rung), Counter[str]())
-    replications = sum(rung.replications for rung in every_rung)
+    replications = sum(rung.usable for rung in every_rung) + failures.total()
     if trend.reading is Reading.UNCLEAR:
         advice = _advice_on_precision(trend)
     if failures and outcome != "refuted":

@@ -44,8 +44,8 @@ _DEPARTURES = (Reading.TOO_SLOW, Reading.TOO_FAST)
 class Inquiry:
     """The state of the procedure on one model. Each `step` is one look at the errors.
 
-    `spot` is the rung of a spot check that found nothing amiss. Up to `usual_risk`, in units of
-    theory, a rise does not count.
+    `spot` is the rung of a spot check that left the verdict standing. Up to `usual_risk`, in units
+    of theory, a rise does not count.
     """
 
     def __init__(
@@ -115,7 +115,8 @@ class Inquiry:
         return summarise(self.experiment.errors(height, replications), self.standard.loss)
 
     def move_to(self, height: int) -> None:
-        self.height, self._replications, self.is_settled = height, self.first_replications, False
+        self.height, self._replications = height, self.first_replications
+        self.is_settled, self.spot = False, None
 
     def fall_back_on_full_samples(self) -> None:
         self._start_again(self.experiment.on_full_samples(), confirming=False)
@@ -123,7 +124,8 @@ class Inquiry:
 
     def finding(self) -> Finding:
         ladder, spots = self.experiment.ladder, [self.spot] if self.spot else []
-        finding = describe(self.trend, ladder.scaling.rate_text, [*self._earlier, *spots])
+        earlier = [r for r in self._earlier if not any(r is now for now in self.trend.all_rungs)]
+        finding = describe(self.trend, ladder.scaling.rate_text, [*earlier, *spots])
         if not self.is_settled:
             finding = finding.withheld("the check was cut short", "running it to the end")
         elif finding.outcome == "agrees" and not self.agrees:
@@ -132,7 +134,10 @@ class Inquiry:
             reason = f"the error does not fall as {finding.rate} yet, but {self.obstacle}"
             finding = finding.withheld(reason, "larger samples, or an easier model,")
         elif finding.outcome == "refuted" and not self.is_refuted:
-            finding = finding.withheld("replications failed", "an estimate on every sample")
+            finding = finding.withheld(
+                "replications failed at the sizes that decide",
+                "an estimate there, or a lower max_n,",
+            )
         return replace(
             finding,
             model=repr(self.experiment.source),
@@ -154,7 +159,9 @@ class Inquiry:
     @property
     def _departs(self) -> bool:
         """Whether the error leaves the claim, at sizes where the model is no excuse."""
-        return self.trend.reading in _DEPARTURES and self._is_decisive and not self.obstacle
+        if self.trend.reading not in _DEPARTURES or self.obstacle:
+            return False
+        return self._is_decisive and self.trend.top[-1] is self.trend.all_rungs[-1]
 
     @property
     def _is_futile(self) -> bool:

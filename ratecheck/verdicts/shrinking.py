@@ -5,6 +5,7 @@ from ratecheck.modelling.model import Model
 from ratecheck.modelling.simplification import simpler_models
 from ratecheck.simulation.experiments import Experiment
 from ratecheck.verdicts.inquiry import Inquiry
+from ratecheck.verdicts.spot_checks import rise_has_ended
 
 MOST_ROWS = 2**25  # on all the attempts: about two refutations of a clear defect
 # A simpler model must keep this share of the drift. Otherwise shrinking ends on a borderline
@@ -22,7 +23,8 @@ def shrink(refutation: Inquiry, generated: Model) -> Inquiry:
         )
         while not attempt.is_settled and attempt.rows_drawn < budget / 2:
             attempt.step()
-        if attempt.is_refuted and abs(attempt.trend.drift.value) >= wanted:
+        is_clear = attempt.is_refuted and abs(attempt.trend.drift.value) >= wanted
+        if is_clear and not rise_has_ended(attempt):
             return attempt
         budget -= attempt.rows_drawn
         if budget < MOST_ROWS / 2:

@@ -5,7 +5,6 @@ sound estimator can stand still for long, until its number of bins next doubles.
 """
 
 import math
-from contextlib import suppress
 
 from ratecheck.simulation.locality import NotLocal
 from ratecheck.verdicts.inquiry import Inquiry
@@ -25,7 +24,7 @@ def spot_replications(inquiry: Inquiry) -> int:
 def recheck_pass(inquiry: Inquiry, models: int) -> None:
     """Reopen a pass, on one of this many models, if the error has stopped falling up there."""
     height = inquiry.experiment.ladder.decisive
-    if not inquiry.agrees or inquiry.height >= height or inquiry.trend.is_exact:
+    if not inquiry.agrees or inquiry.height >= height:
         return
     try:
         far, has_grown = _glance(inquiry, height, math.ceil(spot_replications(inquiry) / models))
@@ -43,21 +42,22 @@ def recheck_pass(inquiry: Inquiry, models: int) -> None:
         inquiry.spot = far
 
 
-def recheck_refutation(inquiry: Inquiry) -> None:
-    """Reopen a refutation by a modest rise, if the rise has clearly ended one rung higher."""
-    trend, height = inquiry.trend, inquiry.height + 1
-    if not (inquiry.is_refuted and trend.reading is Reading.TOO_SLOW and inquiry.can_climb):
-        return
-    top = trend.top[-1]
-    if top.risk.value > SURE_RISE * min(rung.risk.value for rung in trend.rungs):
-        return
-    replications = max(inquiry.first_replications // 2, inquiry.standard.loss.least_replications)
-    with suppress(NotLocal):
-        far = inquiry.rung(height, replications).as_variable_as(top)
-        half_gap = (far.scale / top.scale) ** (trend.standard.gap / 2)
-        if not far.failures and combine([-half_gap, 1], [top.risk, far.risk]).upper(Z_GROWTH) < 0:
-            inquiry.move_to(height)
-            inquiry.settle()
+def rise_has_ended(refutation: Inquiry) -> bool:
+    """Whether a modest rise has clearly ended one rung higher."""
+    trend, top = refutation.trend, refutation.trend.top[-1]
+    is_modest = top.risk.value <= SURE_RISE * min(rung.risk.value for rung in trend.rungs)
+    if not (trend.reading is Reading.TOO_SLOW and is_modest and refutation.can_climb):
+        return False
+    replications = max(refutation.first_replications // 2, trend.standard.loss.least_replications)
+    refutation.is_settled = False  # should the glance be interrupted
+    try:
+        far = refutation.spot = refutation.rung(refutation.height + 1, replications)
+    except NotLocal:
+        far = top
+    refutation.is_settled = True
+    half_gap = (far.scale / top.scale) ** (trend.standard.gap / 2)
+    rise = combine([-half_gap, 1], [top.risk, far.as_variable_as(top).risk])
+    return not far.failures and rise.upper(Z_GROWTH) < 0
 
 
 def _glance(inquiry: Inquiry, height: int, replications: int) -> tuple[Rung, bool]:
@@ -65,8 +65,10 @@ def _glance(inquiry: Inquiry, height: int, replications: int) -> tuple[Rung, boo
 
     A handful of replications cannot tell their own variability, so at first the top's is used.
     """
-    top, gap = inquiry.trend.top[-1], inquiry.trend.gap
     far = inquiry.rung(height, max(replications, inquiry.standard.loss.least_replications))
+    if inquiry.trend.is_exact:
+        return far, far.risk.value > 0
+    top, gap = inquiry.trend.top[-1], inquiry.trend.gap
     if far.failures or not grows(top, far.as_variable_as(top), gap, Z_HINT):
         return far, False
     if far.replications < spot_replications(inquiry):

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from ratecheck.verdicts.findings import Finding, Outcome
 from ratecheck.verdicts.inquiry import Inquiry
 from ratecheck.verdicts.measurements import Measured
-from ratecheck.verdicts.spot_checks import recheck_pass, recheck_refutation
+from ratecheck.verdicts.spot_checks import recheck_pass, rise_has_ended
 from ratecheck.verdicts.trends import Z_STILL_RISING, Reading, drift
 
 # The share of generated models that may stay unsettled in a pass, if none of them looks broken.
@@ -68,18 +68,25 @@ def conclude(inquiries: Sequence[Inquiry]) -> tuple[Outcome, list[tuple[Inquiry,
 
 
 def _allow_for_luck(inquiries: Sequence[Inquiry]) -> None:
-    """Let a rise count only above the highest risk that the screening showed.
+    """Let a rise count only above the highest risk that the other models began with.
 
     At a threshold, the error of coarse bins depends on where their edges fall. On one model in
     many they fall well at first, and worse with each step.
     """
-    risks = [rung.risk.value for inquiry in inquiries for rung in inquiry.trend.rungs]
+    highest = {
+        inquiry: max(rung.risk.value for rung in early)
+        for inquiry in inquiries
+        if (early := inquiry.trend.all_rungs[: inquiry.experiment.ladder.decisive])
+    }
     for inquiry in inquiries:
-        inquiry.usual_risk = max(risks, default=0)
+        others = [risk for other, risk in highest.items() if other is not inquiry]
+        inquiry.usual_risk = max(others, default=0)
 
 
 def _refutes(inquiry: Inquiry) -> bool:
-    recheck_refutation(inquiry)
+    if inquiry.is_refuted and rise_has_ended(inquiry):
+        inquiry.move_to(inquiry.height + 1)
+        inquiry.settle()
     return inquiry.is_refuted
 
 

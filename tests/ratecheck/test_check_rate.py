@@ -83,11 +83,46 @@ def test_a_defect_at_large_n_is_found_on_whichever_model_has_it():
     assert (verdict.outcome, verdict.model) == ("refuted", lopsided)
 
 
-def test_an_error_that_stands_still_until_the_bins_double_is_not_refuted():
-    def in_steps(X, y, n):
-        return y.mean() + (0.1 if n < 2**18 else 0.3 * n**-0.2)
+def in_steps(X, y, n):
+    return y.mean() + (0.1 if n < 2**18 else 0.3 * n**-0.2)
 
+
+def test_an_error_that_stands_still_until_the_bins_double_is_not_refuted():
     assert rc.check_rate(in_steps, "E[m]", LINE, rate="n^(-1/5)").outcome != "refuted"
+
+
+def test_a_refutation_does_not_stand_if_its_spot_check_is_interrupted():
+    def interrupted(X, y, n):
+        if n > 2**18:
+            raise KeyboardInterrupt
+        return in_steps(X, y, n)
+
+    with pytest.raises(KeyboardInterrupt):
+        rc.check_rate(interrupted, "E[m]", LINE, rate="n^(-1/5)")
+    assert rc.last_verdict().outcome == "inconclusive"
+
+
+def test_nothing_is_refuted_on_small_samples_because_the_large_ones_failed():
+    def settling(X, y, n):
+        if n > 20_000:
+            raise MemoryError
+        return y.mean() + min(0.1, 13 * n**-0.5)
+
+    verdict = rc.check_rate(settling, "E[m]", LINE)
+    assert verdict.outcome == "inconclusive"
+    assert "a lower max_n" in verdict.explain()
+
+
+def test_an_estimator_that_is_exact_on_small_samples_only_does_not_pass():
+    assert not rc.check_rate(lambda X, y: 1.5 if len(y) < 10_000 else 0, "E[m]", LINE)
+
+
+@pytest.mark.parametrize("examples", [1, 12])
+def test_a_gross_defect_at_a_threshold_is_refuted_under_a_cap(examples):
+    for seed in range(3):
+        options = {"max_n": 4096, "seed": seed, "examples": examples, "shrink": False}
+        verdict = rc.check_rate(lambda X, y: np.mean(y > 0.5) + 0.2, "P(m > 0.5)", **options)
+        assert verdict.outcome == "refuted"
 
 
 def test_a_refutation_says_when_the_estimator_was_not_told_the_point():
