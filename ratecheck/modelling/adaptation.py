@@ -20,6 +20,7 @@ from ratecheck.modelling.targets import Target
 _FIRST_WINDOW, _LAST_WINDOW = 64, 90_000  # points; a window holds (sigma / omega)^2 of them
 _TOUCHING_NOISE = 0.45  # the least sigma, over m's slope, where m only touches a threshold
 WAYS_TO_MEET = 3  # crossing, touching or resting, and crossing in a kink
+_LEAST_DENSITY, _MOST_DENSITY = 0.1, 1.0  # of m / sd(m) where g breaks; a straight line has 0.29
 _ROOM = 3.0  # between m's level and the end of a half-line on which g is defined
 
 
@@ -142,20 +143,30 @@ def _with_margin(model: Model, z: str, spread: float, *, touches: bool) -> str:
 
 
 def _evenest_level(model: Model, *, avoid_saddles: bool) -> float:
-    """Return a central level around which m's density is flattest: far from any peak or trough.
+    """Return a level, central if possible, around which m's density is flattest.
 
-    At the level of a saddle the density looks flat, yet has a pole that breaks the margin.
+    At the level of a saddle or a shelf the density looks flat from afar, yet has a pole that
+    breaks the margin. At an odd cusp it has a hole, and the target is trivial.
     """
     values = model.typical_values
-    ordered = np.sort(values)
-    levels = ordered[(np.linspace(0.3, 0.7, 9) * len(ordered)).astype(int)]
-    edges = levels[:, None] + values.std() * np.linspace(-0.75, 0.75, 7)
-    counts = np.diff(np.searchsorted(ordered, edges))
-    scores = counts.min(axis=1) / counts.max(axis=1)
+    ordered, twentieths = np.sort(values), np.arange(2, 19)
+    levels = ordered[twentieths * len(ordered) // 20]
+
+    def densities(*edges: float) -> Array:
+        """Of (m - level) / sd(m) between these edges, a row for each level."""
+        below = np.searchsorted(ordered, levels[:, None] + values.std() * np.array(edges))
+        return np.diff(below) / np.diff(edges) / len(values)
+
+    around = densities(*np.linspace(-0.75, 0.75, 7))
+    evenness = around.min(axis=1) / around.max(axis=1)
     if avoid_saddles:
         slopes = _steepness(model)
-        scores *= [slopes[np.abs(values - level) < values.std() / 8].min() for level in levels]
-    return float(decimal(levels[np.argmax(scores)], 4))
+        evenness *= [slopes[np.abs(values - level) < values.std() / 8].min() for level in levels]
+    has_pole = densities(-0.02, 0, 0.02).max(axis=1) > _MOST_DENSITY
+    has_hole = densities(-0.1, 0.1)[:, 0] < _LEAST_DENSITY
+    is_central = abs(twentieths - 10) <= 4
+    merits = list(zip(~(has_pole | has_hole), is_central, evenness, strict=True))
+    return float(decimal(levels[merits.index(max(merits))], 4))
 
 
 def _steepness(model: Model) -> Array:

@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import pytest
 import sympy as sp
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import ratecheck as rc
@@ -61,8 +61,14 @@ def test_at_a_point_the_truth_is_away_from_zero(model):
     assert abs(adapt(model, Target.read("m(x0)")).truth("m(x0)")) >= 1
 
 
+SHELF = rc.Model("2*sign(x - 0.43)*abs(x - 0.43)^1.5 - 0.5*(x - 0.43)", s=1.5, adaptable=True)
+CLIFF = rc.Model("3*sign(x - 0.5)*abs(x - 0.5)^0.5 - 0.5625*x", s=0.5, adaptable=True)
+
+
 @few
 @given(rc.models(d=dimensions, s=smoothness), st.sampled_from([0.5, -7]))
+@example(SHELF, 0.5)
+@example(CLIFF, 0.5)
 def test_m_meets_a_threshold_with_a_margin(model, threshold):
     _, m = values_of(model, f"P(m > {threshold})")
     distance = np.abs(m - threshold) / m.std()
