@@ -71,7 +71,8 @@ def _within_a_smooth_stretch(model: Model, g: Vectorised, domain: sp.Set) -> dic
     room = min(level - low, high - level)
     scale, noise_scale = min(1, room / 3 / half_range), min(1, room / 4.5)
     for _ in range(8):
-        if _bending_length(g, level, scale * half_range) >= 0.9 * max(scale, noise_scale):
+        reach = max(scale * half_range, noise_scale)
+        if _bending_length(g, level, reach) >= 0.9 * max(scale, noise_scale):
             break
         scale, noise_scale, level = scale / 2, noise_scale / 2, level / 2 if room > 9 else level
     scale = float(decimal(scale, 2))

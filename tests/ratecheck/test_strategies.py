@@ -100,6 +100,7 @@ def test_even_the_responses_stay_in_the_domain_of_g(model, case):
 
 @few
 @given(rc.models())
+@example(rc.Model("1 - 2*(x - 0.43)^2 + 0.5*(x - 0.43)", adaptable=True))
 def test_a_rapidly_bending_g_gets_a_gentle_model(model):
     fitted, m = values_of(model, "E[sin(20*m)]")
     assert 20 * fitted.sigma < 1.5
