@@ -5,12 +5,13 @@ sound estimator can stand still for long, until its number of bins next doubles.
 """
 
 import math
+from itertools import pairwise
 
 from ratecheck.simulation.locality import NotLocal
 from ratecheck.verdicts.inquiry import Inquiry
 from ratecheck.verdicts.measurements import combine
 from ratecheck.verdicts.rungs import Rung
-from ratecheck.verdicts.trends import Z_GROWTH, Reading, grows
+from ratecheck.verdicts.trends import Z_GROWTH, Reading, Trend, grows
 
 Z_HINT = 1.5  # growth this clear is worth more replications
 SURE_RISE = 4  # of risk / theory; bins that double can give as much, but hardly more
@@ -48,6 +49,8 @@ def rise_has_ended(refutation: Inquiry) -> bool:
     is_modest = top.risk.value <= SURE_RISE * min(rung.risk.value for rung in trend.rungs)
     if not (trend.reading is Reading.TOO_SLOW and is_modest and refutation.can_climb):
         return False
+    if trend.fault == "bias" and _bias_lags_smoothly(trend):
+        return False
     replications = max(refutation.first_replications // 2, trend.standard.loss.least_replications)
     refutation.is_settled = False  # should the glance be interrupted
     try:
@@ -58,6 +61,19 @@ def rise_has_ended(refutation: Inquiry) -> bool:
     half_gap = (far.scale / top.scale) ** (trend.standard.gap / 2)
     rise = combine([-half_gap, 1], [top.risk, far.as_variable_as(top).risk])
     return not far.failures and rise.upper(Z_GROWTH) < 0
+
+
+def _bias_lags_smoothly(trend: Trend) -> bool:
+    """Whether at every step it shrinks, but less than theory. Bins would stand still, or leap."""
+    sign = math.copysign(1, trend.top[-1].bias.value)
+    for lower, higher in pairwise(trend.rungs):
+        biases = [lower.bias.times(sign), higher.bias.times(sign)]
+        half_gap = (higher.scale / lower.scale) ** (trend.standard.gap / 2)
+        fall = combine([lower.rate, -half_gap * higher.rate], biases)
+        lag = combine([-half_gap, 1], biases)
+        if min(fall.lower(Z_GROWTH), lag.lower(Z_GROWTH)) <= 0:
+            return False
+    return True
 
 
 def _glance(inquiry: Inquiry, height: int, replications: int) -> tuple[Rung, bool]:

@@ -91,6 +91,17 @@ def test_an_error_that_stands_still_until_the_bins_double_is_not_refuted():
     assert rc.check_rate(in_steps, "E[m]", LINE, rate="n^(-1/5)").outcome != "refuted"
 
 
+def test_a_bias_that_lags_smoothly_is_refuted_without_a_dearer_sample():
+    sizes = set()
+
+    def oversmoothed(X, y, n):
+        sizes.add(n)
+        return y.mean() + 5 * n**-0.2
+
+    assert rc.check_rate(oversmoothed, "E[m]", LINE, rate="n^(-1/3)").outcome == "refuted"
+    assert max(sizes) < 2**18
+
+
 def test_a_refutation_does_not_stand_if_its_spot_check_is_interrupted():
     def interrupted(X, y, n):
         if n > 2**18:
