@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
+from ratecheck.modelling.edges import missing_tilts
 from ratecheck.modelling.integration import even_points
 from ratecheck.modelling.model import Model
 from ratecheck.modelling.numeric import Array, Vectorised
@@ -34,6 +35,9 @@ def adapt(model: Model, target: Target, way: int | None = None) -> Model:
     if target.name == "m(x0)":
         return replace(model, adaptable=False, **_for_a_point(model))
     changes: dict[str, Any] = {"x0": None, "wander": 0, "omega": None}  # these concern a point
+    if target.name == "sup":
+        tilts = [times(float(decimal(tilt, 2)), x) for x, tilt in missing_tilts(model).items()]
+        changes["m"] = total(0, [model.m, *tilts])
     if target.name == "functional":
         derived = target.derive(model)
         if derived.breaks:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from ratecheck.modelling.edges import missing_tilts
 from ratecheck.simulation.batches import Batch
 from ratecheck.simulation.experiments import Experiment
 from ratecheck.simulation.ladders import FIRST_HEIGHT
@@ -51,6 +52,10 @@ class Inquiry:
     def __init__(
         self, experiment: Experiment, standard: Standard, *, generated: bool = False
     ) -> None:
+        target, model = experiment.setup.subject.target, experiment.model
+        is_as_written = experiment.source is model and not generated
+        has_flat_edges = target.name == "sup" and is_as_written and bool(missing_tilts(model))
+        standard = replace(standard, peak_may_move=has_flat_edges)
         self.experiment, self.standard, self.is_generated = experiment, standard, generated
         self.is_confirming = False
         self.trend = Trend([], standard)
@@ -59,7 +64,7 @@ class Inquiry:
         self.usual_risk = 0.0
         self._earlier: list[Rung] = []
         self._spent_earlier = 0
-        kind = "curve" if experiment.setup.subject.target.is_curve else "number"
+        kind = "curve" if target.is_curve else "number"
         self.first_replications = max(FIRST_REPLICATIONS[kind], standard.loss.least_replications)
         self.move_to(self._first_height)
 

@@ -38,11 +38,15 @@ Figure = Callable[[Rung], Measured]
 
 @dataclass(frozen=True)
 class Standard:
-    """What is asked: the `gap` in the exponent to resolve, under which loss, and on which sides."""
+    """What is asked: the `gap` in the exponent to resolve, under which loss, and on which sides.
+
+    `peak_may_move` marks the largest error of a curve, whose place can change with n.
+    """
 
     gap: float
     sharp: bool
     loss: Loss
+    peak_may_move: bool = False
 
     @staticmethod
     def read(gap: float, sharp: bool, loss: str | float) -> "Standard":
@@ -199,10 +203,14 @@ class Trend:
         return _bend(self.last(4), figure).upper(Z_BEND) < 0
 
     def _may_bend(self, figure: Figure) -> bool:
-        """Whether a slow approach to a limit fits. It would bend in proportion to its drift."""
+        """Whether a slow approach to a limit fits. It would bend in proportion to its drift.
+
+        A largest error kinks upwards when its place moves, which hides a bend in a longer span.
+        """
+        counts = (3,) if self.standard.peak_may_move else (4, 5)
         unexplained = max(abs(self.drift.value) - UNBENT_DRIFT, 0)
         slowest = -SLOWEST_APPROACH / 2 * unexplained * figure(self.top[-1]).value
-        return all(_bend(self.last(count), figure).lower(Z_BEND) < slowest for count in (4, 5))
+        return all(_bend(self.last(count), figure).lower(Z_BEND) < slowest for count in counts)
 
 
 def drift(rungs: Sequence[Rung]) -> Measured:

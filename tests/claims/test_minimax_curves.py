@@ -43,3 +43,10 @@ def test_another_number_of_neighbours_is_refuted(exponent):
 
 def test_the_constant_fit_is_refuted():
     assert_refuted(DummyRegressor(), "L2", rc.worst_case(), max_n=16384)
+
+
+@pytest.mark.parametrize(("adaptable", "outcome"), [(True, "agrees"), (False, "inconclusive")])
+def test_neighbours_are_not_refuted_in_sup_where_flat_edges_delay_their_bias(adaptable, outcome):
+    wave = "3 - 0.75*sin(7*(x - 0.37) + 1) + 0.5625*(x - 0.37)"
+    model = rc.Model(wave, sigma=0.5, noise="bounded", design="3 - 2*x", adaptable=adaptable)
+    assert rc.check_rate(neighbour_regression, "sup", model).outcome == outcome
