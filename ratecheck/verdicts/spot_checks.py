@@ -11,7 +11,7 @@ from ratecheck.simulation.locality import NotLocal
 from ratecheck.verdicts.inquiry import Inquiry
 from ratecheck.verdicts.measurements import combine
 from ratecheck.verdicts.rungs import Rung
-from ratecheck.verdicts.trends import Z_GROWTH, Reading, Trend, grows
+from ratecheck.verdicts.trends import Z_GROWTH, Reading, Trend, grows, half_gap_factor
 
 Z_HINT = 1.5  # growth this clear is worth more replications
 SURE_RISE = 4  # of risk / theory; bins that double can give as much, but hardly more
@@ -58,7 +58,7 @@ def rise_has_ended(refutation: Inquiry) -> bool:
     except NotLocal:
         far = top
     refutation.is_settled = True
-    half_gap = (far.scale / top.scale) ** (trend.standard.gap / 2)
+    half_gap = half_gap_factor(top, far, trend.standard.gap)
     rise = combine([-half_gap, 1], [top.risk, far.as_variable_as(top).risk])
     return not far.failures and rise.upper(Z_GROWTH) < 0
 
@@ -68,7 +68,7 @@ def _bias_lags_smoothly(trend: Trend) -> bool:
     sign = math.copysign(1, trend.top[-1].bias.value)
     for lower, higher in pairwise(trend.rungs):
         biases = [lower.bias.times(sign), higher.bias.times(sign)]
-        half_gap = (higher.scale / lower.scale) ** (trend.standard.gap / 2)
+        half_gap = half_gap_factor(lower, higher, trend.standard.gap)
         fall = combine([lower.rate, -half_gap * higher.rate], biases)
         lag = combine([-half_gap, 1], biases)
         if min(fall.lower(Z_GROWTH), lag.lower(Z_GROWTH)) <= 0:

@@ -177,7 +177,7 @@ class Trend:
     def _read_fall(self) -> Reading:
         """A bias that keeps the claimed rate under faster noise would make the claim sharp."""
         first, last = self.top[0], self.top[-1]
-        step = (last.scale / first.scale) ** (self.standard.gap / 2)
+        step = half_gap_factor(first, last, self.standard.gap)
         spread_falls = last.spread.value * step <= first.spread.value
         bias_stays = _size(last.bias).lower(Z_GROWTH) > 0 and (
             abs(last.bias.value) * step > abs(first.bias.value)
@@ -219,9 +219,14 @@ def drift(rungs: Sequence[Rung]) -> Measured:
     return combine(weights, [rung.risk.log() for rung in rungs])
 
 
+def half_gap_factor(lower: Rung, higher: Rung, gap: float) -> float:
+    """Return the factor by which a drift of half the gap grows from one rung to the other."""
+    return float((higher.scale / lower.scale) ** (gap / 2))
+
+
 def grows(lower: Rung, higher: Rung, gap: float, z: float) -> bool:
     """Whether the risk, bias or spread outgrows theory by more than half the gap, z errors over."""
-    allowance = (higher.scale / lower.scale) ** (gap / 2)
+    allowance = half_gap_factor(lower, higher, gap)
     parts = [(lower.risk, higher.risk), (lower.bias, higher.bias), (lower.spread, higher.spread)]
     return any(combine([-allowance, 1], [_size(a), _size(b)]).lower(z) > 0 for a, b in parts)
 
