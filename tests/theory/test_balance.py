@@ -112,3 +112,8 @@ def test_an_unreadable_argument_is_named():
 def test_a_maximum_of_numbers_that_agree_to_600_digits():
     found = balance("max(1e-300, sin(1e-300))*h + 1/(n*h)", over="h")
     assert found.exponent == -sp.S.Half
+
+
+def test_a_term_that_falls_at_both_ends_is_balanced_at_the_better_one():
+    found = balance("1/(n*h) + h + log(n)/log(1/h)^2", over="h")
+    assert (str(found.optimum), str(found.rate)) == ("log(n)/n", "1/log(n)")

@@ -86,15 +86,25 @@ class Search:
         return _End(direction, *([x for x, trend in trends if trend == t] for t in (1, -1, 0)))
 
     def better_end(self, large: _End) -> _End:
-        """Prefer small values if they get below a term that only levels off, such as min(h, 1)."""
-        if any(term.formula.has(self.tuning) for term in large.level):
+        """Prefer small values if they give a lower bound.
+
+        They can if a term levels off, as min(h, 1) does, or falls at both ends, as 1/log(h)^2 does.
+        """
+        levels_off = any(term.formula.has(self.tuning) for term in large.level)
+        falls_slowly = any(index(term.in_x, self.facts) == 0 for term in large.falling)
+        if levels_off or (falls_slowly and self.tuning != k and large.rising):
             small = outcome_of(self.end, -1)
             if isinstance(small, _End) and small.rising and self.crosses(small):
-                floor = largest((term.in_n for term in large.level), self.facts)
-                heights = [x.height for x in self.crossings(small)] + [x.in_n for x in small.level]
-                if growth(largest(heights, self.facts) / floor, self.facts) < 0:
+                if not (floors := self.floors(large)):
+                    return large
+                if_small, if_large = (largest(x, self.facts) for x in (self.floors(small), floors))
+                if growth(if_small / if_large, self.facts) < 0:
                     return small
         return large
+
+    def floors(self, end: _End) -> list[Monomial]:
+        """Return the orders that no choice at this end gets below."""
+        return [x.height for x in self.crossings(end)] + [x.in_n for x in end.level]
 
     def stay(self, end: _End) -> Balance:
         """Conclude that the best parameter is a constant, since neither end improves on one."""
