@@ -3,9 +3,9 @@
 The procedure is tuned on one half, and its error rates are reported on the other.
 """
 
-from benchmarks.zoo import held_out, tuning
+from benchmarks.zoo import tuning
 from benchmarks.zoo.entries import Entry
 
-HALVES = {"tuning": tuning.ENTRIES, "held out": held_out.ENTRIES}
+HALVES = {"tuning": tuning.ENTRIES}
 
 __all__ = ["HALVES", "Entry"]

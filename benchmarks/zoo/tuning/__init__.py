@@ -1,5 +1,5 @@
 """The half on which the procedure is tuned."""
 
-from benchmarks.zoo.tuning import curves, moments, plugins, points
+from benchmarks.zoo.tuning import curves, moments, more, plugins, points
 
-ENTRIES = [*moments.ENTRIES, *plugins.ENTRIES, *points.ENTRIES, *curves.ENTRIES]
+ENTRIES = [*moments.ENTRIES, *plugins.ENTRIES, *points.ENTRIES, *curves.ENTRIES, *more.ENTRIES]

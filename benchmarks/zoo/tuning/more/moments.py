@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.zoo.held_out.parts import block_means, claim, in_order
 from benchmarks.zoo.parts import Array, cell_means, cells, distorted, on_first_rows
+from benchmarks.zoo.tuning.more.parts import block_means, claim, in_order
 
 HALL_WEIGHTS = (0.809017, -0.5, -0.309017)  # the best second-order difference sequence
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.zoo.entries import Claim
-from benchmarks.zoo.held_out.parts import claim
 from benchmarks.zoo.parts import Array, Estimator, distorted
+from benchmarks.zoo.tuning.more.parts import claim
 from estimators import local_polynomial
 
 

@@ -10,8 +10,8 @@ from scipy.linalg import solveh_banded
 from scipy.ndimage import gaussian_filter1d
 
 from benchmarks.zoo.entries import Claim
-from benchmarks.zoo.held_out.parts import claim, in_order, running_means, shifted_histograms
 from benchmarks.zoo.parts import Array, Estimator, cell_means, cells, distorted
+from benchmarks.zoo.tuning.more.parts import claim, in_order, running_means, shifted_histograms
 from ratecheck import models, worst_case
 
 

@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from benchmarks.zoo.held_out.parts import (
+from benchmarks.zoo.parts import Array, Estimator, cell_means, cells, distorted
+from benchmarks.zoo.tuning.more.parts import (
     block_means,
     claim,
     in_order,
     running_means,
     shifted_histograms,
 )
-from benchmarks.zoo.parts import Array, Estimator, cell_means, cells, distorted
 
 
 def blocks(power: float, factor: float = 1) -> Estimator:
