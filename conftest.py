@@ -6,10 +6,16 @@ from threadpoolctl import threadpool_limits
 
 # Compiling a kernel or deriving a rate can make one example slow, so nothing is timed.
 settings.register_profile(
-    "quick", deadline=None, max_examples=50, suppress_health_check=[HealthCheck.too_slow]
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
 )
-settings.register_profile("thorough", settings.get_profile("quick"), max_examples=2000)
-settings.load_profile("quick")
+settings.register_profile("explore", settings.get_profile("seeded"), derandomize=False)
+settings.register_profile("thorough", settings.get_profile("explore"), max_examples=2000)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True, scope="session")
