@@ -5,10 +5,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+
+if numba.config.DISABLE_JIT:
+    raise RuntimeError(
+        "NUMBA_DISABLE_JIT is set, but the estimators use vector instructions that only run "
+        "compiled; unset it, and debug a function of your own through its .py_func"
+    )
 
 # Casts for use in compiled code, where every integer plays the part of an int.
 signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
@@ -27,7 +36,7 @@ def jit(function: Callable[..., Any], **options: Any) -> Any:
         function, error_model="numpy", nogil=True, no_cfunc_wrapper=True, **options
     )
     with suppress(RuntimeError):  # No folder is writeable: each process compiles for itself.
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return compiled
 
 
@@ -51,6 +60,25 @@ def inlined(function: Callable[..., Any]) -> Any:
         no_cfunc_wrapper=True,
         _nrt=False,
     )
+
+
+class _Cache(FunctionCache):
+    """numba's cache of one function, made quick to load. A file that fails costs only time."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        # numba would first import all that it can compile, scipy.linalg included, which takes
+        # far longer than the loading. Finished code needs only numba's memory allocator.
+        rtsys.initialize(context)
+        try:
+            return self._load_overload(signature, context)
+        except Exception:  # Unpickling a damaged file can raise anything.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(OSError, EOFError, UnpicklingError):  # A full disk, or a damaged index.
+            super().save_overload(signature, compiled)
 
 
 @cache

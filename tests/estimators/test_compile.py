@@ -67,3 +67,29 @@ def test_loops_run_where_no_cache_can_be_written(folder):
     blocked.touch()  # A file in the folder's place stops even the superuser.
     process = start(folder, HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
     assert answer_and_cache_hits(process) == (2, 0)
+
+
+@pytest.mark.parametrize(("files", "length"), [("*.nbi", 0), ("*.nbc", 100)])
+def test_a_cache_file_that_was_cut_short_is_replaced(folder, files, length):
+    start(folder).communicate()
+    [file] = (folder / "__pycache__").glob(files)
+    os.truncate(file, length)
+    assert answer_and_cache_hits(start(folder)) == (2, 0)
+    assert answer_and_cache_hits(start(folder)) == (2, 1)
+
+
+def test_cached_loops_load_without_the_compiler():
+    """One of these loops allocates, and the other does not."""
+    calls = "neighbour_moment(np.eye(3), [1, 2, 3]); local_polynomial([0, 1, 2], [1, 2, 3], 1, h=2)"
+    imports = "import sys, numpy as np; from estimators import *"
+    exec(f"{imports}; {calls}", {})  # Fill the cache.
+    code = f"{imports}; {calls}; sys.exit('numba.np.linalg' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_turning_numba_off_is_refused_with_the_remedy():
+    command = [sys.executable, "-c", "import estimators; estimators.in_degrees([0, 1, 3])"]
+    variables = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    message = subprocess.run(command, env=variables, capture_output=True, text=True).stderr
+    assert "RuntimeError: NUMBA_DISABLE_JIT is set" in message
+    assert "unset it" in message
