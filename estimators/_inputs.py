@@ -16,6 +16,8 @@ Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Vectorised = Callable[[Floats], ArrayLike]  # A user's function, such as np.exp.
 
+EXACT_INTEGERS = 2.0**53  # float64 holds every whole number below this.
+
 
 def as_finite(values: ArrayLike, name: str) -> Floats:
     """Return an array of finite numbers, of any shape."""
@@ -34,6 +36,15 @@ def as_finite(values: ArrayLike, name: str) -> Floats:
 
 def as_design(X: ArrayLike) -> Floats:
     """Return X with shape (n, d)."""
+    design = rounded_design(X)
+    if not is_plain(X):
+        remedy = "subtract a typical row from X, and from any x0"
+        refuse_merged_integers(design, rounding_errors(X, design), design, remedy)
+    return design
+
+
+def rounded_design(X: ArrayLike) -> Floats:
+    """Do as `as_design`, whatever huge integers lose by it."""
     design = as_finite(X, "X")
     if design.ndim not in (1, 2):
         raise ValueError(f"X must have shape (n, d) or (n,), got {design.shape}")
@@ -44,22 +55,28 @@ def as_design(X: ArrayLike) -> Floats:
 
 def as_sample(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
     """Return X with shape (n, d) and y with shape (n,)."""
-    design, response = as_design(X), as_finite(y, "y")
+    design = as_design(X)
+    return design, as_response(y, len(design))
+
+
+def as_response(y: ArrayLike, n: int) -> Floats:
+    """Return y with shape (n,)."""
+    response = as_finite(y, "y")
     if response.ndim == 2 and response.shape[1] == 1:
         response = response.reshape(-1)
     if response.ndim != 1:
         raise ValueError(f"y must have shape (n,) or (n, 1), got {response.shape}")
-    if len(response) != len(design):
+    if len(response) != n:
         raise ValueError(
-            f"X and y must have one row for each observation, but X has {len(design)} rows "
+            f"X and y must have one row for each observation, but X has {n} rows "
             f"and y has {len(response)}"
         )
-    return design, response
+    return response
 
 
 def as_unchecked_sample(X: Any, y: Any) -> tuple[Floats, Floats]:
     """Do as `as_sample`, but do not scan plain float arrays on a line for NaN and inf."""
-    plain = _is_plain(X) and _is_plain(y) and y.size
+    plain = is_plain(X) and is_plain(y) and y.size
     if plain and X.shape[:1] == y.shape == (X.size,) and X.ndim < 3:
         return X.reshape(-1, 1), y
     return as_sample(X, y)
@@ -120,12 +137,44 @@ def apply_vectorised(function: Vectorised, values: Floats, name: str) -> Floats:
     return array
 
 
-def _is_plain(values: Any) -> bool:
+def rounding_errors(values: Any, floats: Floats) -> Floats:
+    """Return the values less `floats`, their float64 form. Only huge integers give other than 0."""
+    if np.abs(floats).max(initial=0) < EXACT_INTEGERS:
+        return np.zeros(floats.shape)
+    array = np.asarray(values).reshape(floats.shape)
+    if array.dtype.kind in "iu":
+        low = array % 2**11  # The other 53 bits fit in a float.
+        return ((array - low) - floats) + low
+    # A list or a data frame may hold integers beside floats, and numpy would round them all.
+    objects = np.array(values.astype(object) if hasattr(values, "astype") else values, object)
+    errors = [
+        int(value) - int(rounded) if isinstance(value, Integral) else 0
+        for value, rounded in zip(objects.flat, floats.flat, strict=True)
+    ]
+    return np.array(errors, float).reshape(floats.shape)
+
+
+def refuse_merged_integers(design: Floats, errors: Floats, used: Floats, remedy: str) -> None:
+    """Raise if values that differ in a column of design + errors are equal in `used`."""
+    for column in np.flatnonzero(errors.any(axis=0)):
+        order = np.lexsort((errors[:, column], design[:, column]))
+        rounded, error, kept = (array[order, column] for array in (design, errors, used))
+        merged = np.flatnonzero((np.diff(kept) == 0) & (np.diff(rounded) + np.diff(error) != 0))
+        if len(merged):
+            a, b = (int(rounded[i]) + int(error[i]) for i in (merged[0], merged[0] + 1))
+            raise ValueError(
+                f"column {column} of X holds {a} and {b}, which float64 cannot tell apart; "
+                f"{remedy}, or pass floats to accept the rounding"
+            )
+
+
+def is_plain(values: Any) -> bool:
+    """Is this a float64 array that the loops can read as it stands?"""
     return type(values) is np.ndarray and values.dtype == np.float64 and values.flags.carray
 
 
 def _as_floats(values: Any, name: str) -> Floats:
-    if _is_plain(values):
+    if is_plain(values):
         return values
     try:
         array = np.asanyarray(values)

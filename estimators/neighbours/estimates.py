@@ -15,11 +15,10 @@ from estimators._inputs import (
     Integers,
     Vectorised,
     apply_vectorised,
-    as_design,
     as_integer,
-    as_points,
-    as_sample,
+    as_response,
 )
+from estimators._origin import centred_design, centred_design_and_points
 
 
 def nearest_neighbours(X: ArrayLike, k: int = 1) -> Integers:
@@ -35,7 +34,7 @@ def nearest_neighbours(X: ArrayLike, k: int = 1) -> Integers:
     >>> nearest_neighbours([5, 5, 5]).ravel()
     array([1, 2, 0])
     """
-    X = as_design(X)
+    X = centred_design(X)
     k = _as_neighbour_count(k, len(X))
     return _compiled().index_graph(_compiled().arrange(X), k)
 
@@ -62,7 +61,7 @@ def neighbour_means(X: ArrayLike, y: ArrayLike, k: int) -> Floats:
     >>> neighbour_means([0, 1, 2], [2, 3, 10], k=1)
     array([3., 6., 3.])
     """
-    X, y = as_sample(X, y)
+    X, y = _as_sample(X, y)
     k = _as_neighbour_count(k, len(X))
     return _compiled().leave_one_out_means(_compiled().arrange(X), y, k)
 
@@ -80,9 +79,9 @@ def neighbour_regression(X: ArrayLike, y: ArrayLike, x0: ArrayLike, k: int) -> f
     >>> neighbour_regression([[0, 0], [1, 0], [0, 3]], [1, 2, 6], x0=[[0, 2], [1, 1]], k=1)
     array([6., 2.])
     """
-    X, y = as_sample(X, y)
+    X, points = centred_design_and_points(X, x0)
     n, d = X.shape
-    points, k = as_points(x0, d), as_integer(k, "k", least=1)
+    y, k = as_response(y, n), as_integer(k, "k", least=1)
     if k > n:
         raise ValueError(f"k must be at most the number of rows, got k = {k} and n = {n}")
     means = _compiled().means_at(X, y, points.reshape(-1, d), k)
@@ -99,14 +98,14 @@ def neighbour_moment(X: ArrayLike, y: ArrayLike, order: int = 2) -> float:
     >>> neighbour_moment([0, 1, 3, 7], [1, 2, 3, 4])
     5.5
     """
-    X, y = as_sample(X, y)
+    X, y = _as_sample(X, y)
     order = as_integer(order, "order", least=1)
     if order > len(X):
         raise ValueError(
             f"order must be at most the number of rows, got order = {order} and n = {len(X)}"
         )
     if order == 1:
-        return float(y.mean())
+        return _compiled().mean(y)
     return _compiled().mean_product(_compiled().arrange(X), y, order)
 
 
@@ -119,7 +118,7 @@ def neighbour_plugin(X: ArrayLike, y: ArrayLike, g: Vectorised, k: int) -> float
     0.25
     """
     values = apply_vectorised(g, neighbour_means(X, y, k), "g")
-    return float(values.sum()) / len(values)
+    return _compiled().mean(values)
 
 
 def residual_variance(X: ArrayLike, y: ArrayLike) -> float:
@@ -130,10 +129,15 @@ def residual_variance(X: ArrayLike, y: ArrayLike) -> float:
     >>> residual_variance([2, 2, 7, 7], [1, 5, 2, -4])
     13.0
     """
-    X, y = as_sample(X, y)
+    X, y = _as_sample(X, y)
     if len(X) < 2:
         raise ValueError(f"residual_variance needs at least 2 rows, got n = {len(X)}")
     return _compiled().mean_squared_difference(_compiled().arrange(X), y) / 2
+
+
+def _as_sample(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    design = centred_design(X)
+    return design, as_response(y, len(design))
 
 
 def _as_neighbour_count(k: int, n: int) -> int:

@@ -117,6 +117,24 @@ def test_the_first_moment_is_the_mean():
 def test_a_huge_response_spoils_no_mean_that_leaves_it_out(embed):
     means = neighbour_means(embed([0, 0, 5, 6, 8]), [1e30, 0.1, 0.2, 0.3, 0.4], k=1)
     assert_allclose(means, [0.1, 1e30, 0.3, 0.2, 0.3])
+    means = neighbour_means(embed(range(6)), [1e100, 1e50, 0.2, 0.3, 0.4, 0.5], k=1)
+    assert_allclose(means, [1e50, 5e99, 5e49, 0.3, 0.4, 0.4])
+
+
+@given(lattice_samples(), st.data())
+def test_means_keep_their_digits_whatever_the_sizes_of_the_responses(sample, data):
+    X, _, k, points = sample
+    sizes = st.sampled_from([1e-200, 0.3, 1e17, 1e50, 1e100, 1e308, 1.7e308])
+    y = data.draw(arrays(float, len(X), elements=sizes, fill=st.nothing()))
+    assert_allclose(neighbour_means(X, y, k), brute_force.means(X, y, k), rtol=1e-14)
+    expected = [brute_force.regression(X, y, point, k) for point in points]
+    assert_allclose(neighbour_regression(X, y, points, k), expected, rtol=1e-14)
+    assert_allclose(neighbour_regression(X, y, points[0], k), expected[0], rtol=1e-14)
+
+
+def test_a_mean_of_the_largest_floats_does_not_overflow(embed):
+    X, y = embed(range(4)), [1.6e308] * 4
+    assert neighbour_moment(X, y, order=1) == neighbour_plugin(X, y, abs, k=2) == 1.6e308
 
 
 def test_an_offset_in_y_leaves_the_residual_variance(embed):

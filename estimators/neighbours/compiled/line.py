@@ -1,7 +1,7 @@
 """Neighbours on a line, where one sort finds them all.
 
 The k nearest rows of a point form a window of the sorted rows, which only moves right as the
-point does. Its sum is a difference of running sums, so k costs nothing.
+point does. Its sum is kept up as it moves, so k costs nothing.
 """
 
 from collections.abc import Iterator
@@ -9,9 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from estimators._inputs import Floats
-from estimators.compiled.jit import inlined, lean_jit, signed, unsigned
+from estimators.compiled.jit import lean_jit, signed, unsigned
 from estimators.compiled.sorting import stable_sort
-from estimators.neighbours.compiled.sites import BATCH_ENTRIES, Batch, Indices, weight
+from estimators.neighbours.compiled.ranges import slide
+from estimators.neighbours.compiled.sites import BATCH_ENTRIES, Batch, Indices, sum_by_site, weight
 
 
 class Line:
@@ -33,13 +34,12 @@ class Line:
             yield batch
 
     def neighbour_sums(self, y: Floats, k: int, points: Floats | None = None) -> Floats:
-        running, runs = np.empty((len(y) + 1, 2)), np.empty((len(y), 2), np.uint32)
-        _accumulate(y, running)
-        _mark_runs(self.first, runs)
+        site_sums = sum_by_site(self.first, y)
+        work = np.empty(len(y), np.uint32), np.empty((2, len(self.first)))
 
         def window_sums(centres: Floats) -> Floats:
             sums = np.empty(len(centres))
-            _sum_windows(self.x, runs, running, centres, self.first, k, points is None, sums)
+            _sum_windows(self.x, self.first, site_sums, centres, k, points is None, *work, sums)
             return sums
 
         if points is None:
@@ -93,44 +93,23 @@ def _walk_outwards(
 
 
 @lean_jit
-def _accumulate(y: Floats, running: Floats) -> None:
-    """Store running sums beside their rounding errors, so that differences lose no digits."""
-    running[0, 0] = running[0, 1] = total = error = 0.0
-    for i in range(len(y)):
-        before, total = total, total + y[i]
-        added = total - before
-        error += (before - (total - added)) + (y[i] - added)
-        running[i + 1, 0], running[i + 1, 1] = total, error
-
-
-@inlined
-def _range_sum(running: Floats, start: int, stop: int) -> float:
-    a, b = unsigned(start), unsigned(stop)
-    return (running[b, 0] - running[a, 0]) + (running[b, 1] - running[a, 1])
-
-
-@lean_jit
-def _mark_runs(first: Indices, runs: Indices) -> None:
-    """Store where the site of each sorted row starts and stops."""
-    for site in range(len(first) - 1):
-        for i in range(first[site], first[site + 1]):
-            runs[i, 0], runs[i, 1] = first[site], first[site + 1]
-
-
-@lean_jit
 def _sum_windows(
     x: Floats,
-    runs: Indices,
-    running: Floats,
-    centres: Floats,
     first: Indices,
+    site_sums: Floats,
+    centres: Floats,
     k: int,
     own: bool,
+    site_of: Indices,
+    tails: Floats,
     sums: Floats,
 ) -> None:
     """Slide a window along the ascending centres. If they are our own sites, leave each out."""
-    n, size = len(x), k + own
-    start = 0
+    for site in range(len(site_sums)):
+        for row in range(first[site], first[site + 1]):
+            site_of[row] = site
+    n, size, start = len(x), k + own, 0
+    left_range = right_range = 0, 0, 0, 0.0
     for i in range(len(centres)):
         centre = centres[i]
         if own and weight(first, i) >= size:
@@ -138,24 +117,21 @@ def _sum_windows(
             continue
         while start + size < n and x[unsigned(start + size)] - centre < centre - x[unsigned(start)]:
             start += 1
-        stop = start + size
-        left_gap, right_gap = centre - x[start], x[stop - 1] - centre
-        # The last shell has the rows from `low` to `high` that are not between the inner bounds.
-        low = inner_low = start
-        high = inner_high = stop
-        if left_gap >= right_gap:
-            low, inner_low = signed(runs[start, 0]), signed(runs[start, 1])
-        if right_gap >= left_gap:
-            inner_high, high = signed(runs[stop - 1, 0]), signed(runs[stop - 1, 1])
-        elif stop < n and x[stop] - centre == left_gap:
-            high = signed(runs[stop, 1])
-        if inner_high < inner_low:  # The window lies within one site.
-            inner_high = inner_low
+        last = start + size - 1
+        left_gap, right_gap = centre - x[unsigned(start)], x[unsigned(last)] - centre
+        # The window meets the sites from `low` to `high`. Its last shell is at one end, or both.
+        low, high = signed(site_of[unsigned(start)]), signed(site_of[unsigned(last)])
+        if last + 1 < n and x[unsigned(last + 1)] - centre == left_gap > right_gap:
+            high, right_gap = high + 1, left_gap
+        low_is_tied = left_gap >= right_gap
+        high_is_tied = (right_gap >= left_gap) & ((low < high) | (not low_is_tied))
+        tied = low_is_tied * site_sums[unsigned(low)] + high_is_tied * site_sums[unsigned(high)]
+        tied_rows = low_is_tied * weight(first, low) + high_is_tied * weight(first, high)
+
+        low, high = low + low_is_tied, high + 1 - high_is_tied
+        places = size - (signed(first[unsigned(high)]) - signed(first[unsigned(low)]))
+        inner, left_range = slide(site_sums, tails[0], left_range, low, i if own else high)
         if own:
-            inner = _range_sum(running, inner_low, first[i])
-            inner += _range_sum(running, first[i + 1], inner_high)
-        else:
-            inner = _range_sum(running, inner_low, inner_high)
-        tied = _range_sum(running, low, inner_low) + _range_sum(running, inner_high, high)
-        inner_rows = inner_high - inner_low
-        sums[i] = inner + tied * (size - inner_rows) / (high - low - inner_rows)
+            beyond, right_range = slide(site_sums, tails[1], right_range, i + 1, high)
+            inner += beyond
+        sums[i] = inner + tied * places / tied_rows

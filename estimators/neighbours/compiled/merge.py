@@ -22,7 +22,7 @@ NO_ROW = 2**32 - 1
 
 def safe_scale(*arrays: Floats) -> float:
     """Return the power of two that keeps squared distances in range."""
-    largest = max([_largest_magnitude(array.ravel()) for array in arrays])
+    largest = max([largest_magnitude(array.ravel()) for array in arrays])
     scale = math.ldexp(1.0, min(TOP_EXPONENT - math.frexp(largest)[1], 1023))
     if largest > SUSPECT:
         smallest = min(np.abs(array[array != 0]).min(initial=largest) for array in arrays)
@@ -44,10 +44,11 @@ def merge_equal_rows(X: Floats, scale: float) -> tuple[Floats, Indices, Indices]
 
 
 @lean_jit
-def _largest_magnitude(coordinates: Floats) -> float:
+def largest_magnitude(values: Floats) -> float:
+    """Return the largest absolute value."""
     largest = np.int64(0)
-    for i in range(len(coordinates)):  # Sizes compare as their bits do, and integers vectorise.
-        bits = np.float64(abs(coordinates[i])).view(np.int64)
+    for i in range(len(values)):  # Sizes compare as their bits do, and integers vectorise.
+        bits = np.float64(abs(values[i])).view(np.int64)
         largest = bits if bits > largest else largest
     return np.int64(largest).view(np.float64)
 

@@ -53,6 +53,11 @@ class Sites(Protocol):
         """
 
 
+def sum_by_site(first: Indices, y: Floats) -> Floats:
+    """Return the sum of y at each site. y is in the order of `rows`."""
+    return y if len(y) == len(first) - 1 else np.add.reduceat(y, first[:-1])
+
+
 @inlined
 def weight(first: Indices, site: int) -> int:
     """Return the number of rows at a site."""

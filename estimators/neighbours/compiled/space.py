@@ -9,7 +9,7 @@ from estimators.compiled.jit import lean_jit, signed
 from estimators.neighbours.compiled import merge
 from estimators.neighbours.compiled.group import Queries
 from estimators.neighbours.compiled.screen import WIDTH
-from estimators.neighbours.compiled.sites import Batch, Indices, weight
+from estimators.neighbours.compiled.sites import Batch, Indices, sum_by_site, weight
 from estimators.neighbours.compiled.tree import build, fill_coarse
 from estimators.neighbours.compiled.walk import find_homes, search
 
@@ -44,7 +44,7 @@ class Space:
         return sums
 
     def _sums(self, y: Floats, k: int, queries: Queries) -> Floats:
-        site_sums = y if len(y) == len(self.first) - 1 else np.add.reduceat(y, self.first[:-1])
+        site_sums = sum_by_site(self.first, y)
         sums = np.empty(len(queries.points))
         for batch in search(self.tree, self.first, queries, k):
             _sum_neighbourhoods(*batch, self.first, site_sums, k, queries.own, sums)
