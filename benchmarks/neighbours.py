@@ -30,6 +30,8 @@ ROWS_A_TURN = 5000
 DATA = {
     "uniform": lambda rng, n, d: rng.random((n, d)),
     "gaussian": lambda rng, n, d: rng.standard_normal((n, d)),
+    "beta": lambda rng, n, d: rng.beta(2, 5, (n, d)),
+    "t4": lambda rng, n, d: rng.standard_t(4, (n, d)),
     "heavy-tailed": lambda rng, n, d: rng.standard_cauchy((n, d)),
     "clustered": lambda rng, n, d: rng.choice(rng.random((20, d)), n) + rng.normal(0, 0.01, (n, d)),
     "duplicated": lambda rng, n, d: rng.choice(rng.random((n // 10, d)), n),
