@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from estimators._inputs import (
     Floats,
-    as_design,
     as_points,
     is_plain,
     refuse_merged_integers,
@@ -26,7 +25,7 @@ TIME = date | timedelta | np.datetime64 | np.timedelta64
 def centred_design(X: ArrayLike) -> Floats:
     """Do as `as_design`, but accept times, and centre any column that float64 would round."""
     if is_plain(X):
-        return as_design(X)
+        return rounded_design(X)
     if (times := _as_times(X, "X")) is not None:
         X = times.astype(np.int64)
     return _centre(X, rounded_design(X))[0]
@@ -35,7 +34,7 @@ def centred_design(X: ArrayLike) -> Floats:
 def centred_design_and_points(X: ArrayLike, x0: ArrayLike) -> tuple[Floats, Floats]:
     """Do as `centred_design` and `as_points`, with one origin for both."""
     if is_plain(X):
-        design = as_design(X)
+        design = rounded_design(X)
         return design, as_points(x0, design.shape[1])
     if (times := _as_times(X, "X")) is not None:
         X, x0 = _in_one_unit(times, x0)

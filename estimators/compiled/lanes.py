@@ -16,6 +16,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+CACHE_LINE = 64  # Bytes.
+
 
 class Lanes(types.Type):
     def __init__(self, number: Any, width: int) -> None:
@@ -73,7 +75,7 @@ def on_stack(typing: Any, length: Any, dtype: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         element = context.get_data_type(array_type.dtype)
         data = cgutils.alloca_once(builder, element, size=length.literal_value)
-        data.align = 64
+        data.align = CACHE_LINE
         itemsize = cgutils.intp_t(context.get_abi_sizeof(element))
         array = context.make_array(array_type)(context, builder)
         context.populate_array(
@@ -90,6 +92,26 @@ def on_stack(typing: Any, length: Any, dtype: Any) -> Any:
 
 
 @intrinsic
+def aligned(typing: Any, array: Any) -> Any:
+    """Return a view of an array's memory that starts on a cache line, without its last row.
+
+    The array must be C-contiguous, with rows no shorter than a cache line. The view does not
+    keep it alive, so use this only in functions that allocate nothing.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        view = context.make_array(array)(context, builder, arguments[0])
+        address = builder.ptrtoint(view.data, cgutils.intp_t)
+        gap = builder.and_(builder.neg(address), cgutils.intp_t(CACHE_LINE - 1))
+        view.data = cgutils.pointer_add(builder, view.data, gap)
+        rows = builder.sub(builder.extract_value(view.shape, 0), cgutils.intp_t(1))
+        view.shape = builder.insert_value(view.shape, rows, 0)
+        return view._getvalue()
+
+    return array(array), generate
+
+
+@intrinsic
 def lowest_bit(typing: Any, bits: Any) -> Any:
     """Return the position of the lowest bit that is set. There must be one."""
 
@@ -97,6 +119,16 @@ def lowest_bit(typing: Any, bits: Any) -> Any:
         return builder.trunc(builder.cttz(arguments[0], cgutils.true_bit), cgutils.int32_t)
 
     return types.uint32(types.int64), generate
+
+
+@intrinsic
+def count_bits(typing: Any, bits: Any) -> Any:
+    """Return how many bits are set."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), generate
 
 
 def _address(context: Any, builder: Any, signature: Any, arguments: Any, lanes: Lanes) -> Any:
@@ -181,6 +213,14 @@ def smaller(builder: Any, a: Any, b: Any) -> Any:
 def if_at_most(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """Return `then` in the lanes where a <= b, and `otherwise` in the rest."""
     return builder.select(builder.fcmp_ordered("<=", a, b), then, otherwise)
+
+
+@_operation(2)
+def shifted(builder: Any, a: Any, b: Any) -> Any:
+    """Return the lanes of a, each moved up by one, with b in the first."""
+    width = a.type.count
+    picks = ir.VectorType(cgutils.int32_t, width)([width, *range(width - 1)])
+    return builder.shuffle_vector(a, b, picks)
 
 
 @_operation(1, types.float64)

@@ -24,6 +24,7 @@ CLOUDS = {
     "heavy-tailed": lambda rng, shape: rng.standard_cauchy(shape),
     "lattice": lambda rng, shape: rng.integers(0, rng.choice([2, 4, 30]), shape) * 1.0,
     "rounded": lambda rng, shape: np.round(rng.standard_cauchy(shape)),
+    "resampled": lambda rng, shape: rng.choice(rng.random(shape), shape[0]),
     "offset": lambda rng, shape: 4e9 + 1e-4 * rng.random(shape),
     "sorted": lambda rng, shape: np.sort(rng.random(shape), axis=0),
     "far clusters": lambda rng, shape: rng.random(shape) + 1e7 * rng.integers(0, 3, (shape[0], 1)),

@@ -1,8 +1,9 @@
 """The queries that walk the tree together, and the sites that each has found so far.
 
 Every query has a *bound*, and lists the sites within it. The bound shrinks as the list grows.
-For small k it starts from the query's own leaf. For large k it starts from a guess, and the few
-queries for which that proves too small walk the tree again.
+For small k it starts from the query's own leaf, and follows the k-th least distance found. For
+large k it starts from a guess and shrinks whenever the list is cut down. The few queries for
+which the guess proves too small walk the tree again.
 """
 
 from typing import NamedTuple
@@ -11,14 +12,15 @@ import numpy as np
 
 from estimators._inputs import Floats, Integers
 from estimators.compiled.jit import inlined, unsigned
-from estimators.compiled.lanes import lowest_bit, on_stack
+from estimators.compiled.lanes import full, load, lowest_bit, on_stack, store
 from estimators.neighbours.compiled import screen
 from estimators.neighbours.compiled.screen import COARSE_UNIT, MOST_RANKS, WIDTH, Coarse
-from estimators.neighbours.compiled.selection import STEP, keep_nearest
+from estimators.neighbours.compiled.selection import STEP, insert_sorted, keep_nearest, keep_within
 from estimators.neighbours.compiled.sites import Indices, weight
 from estimators.neighbours.compiled.tree import START, STOP, Tree
 
 DONE = -1.0  # A bound that nothing is within.
+SURPLUS = 32  # For small k the bound shrinks by itself, so a list may outgrow its need by this.
 
 
 class Queries(NamedTuple):
@@ -31,18 +33,22 @@ class Queries(NamedTuple):
 
 
 class Group(NamedTuple):
-    """Each array but the last two has one row for each query."""
+    """Each array from `needs` to `distances` has one row for each query."""
 
+    few: bool  # Is k at most MOST_RANKS?
     needs: Integers  # Rows that its list must hold.
     bounds: Floats
-    slacks: Floats  # Its `rounding_slack`.
-    reaches: Coarse  # Its bound, widened for the screen.
+    slacks: Coarse  # Its `rounding_slacks`.
+    reaches: Coarse  # A bound for the screen.
     counts: Integers  # The length of its list.
     limits: Integers  # The length at which the list is next cut down.
+    ranked: Floats  # If `few`, the MOST_RANKS least distances so far. The rows lie end to end.
     members: Indices
     distances: Floats
     hull: Floats  # [axis, low | high]: the box around the queries.
     weights: Floats  # Working space for `keep_nearest`.
+    coarse: Coarse  # The queries, as a block for the screen.
+    leaf: Coarse  # The same of the leaf in hand.
 
 
 @inlined
@@ -65,22 +71,28 @@ def open_group(
             low = x if x < low else low
             high = x if x > high else high
         group.hull[axis, 0], group.hull[axis, 1] = low, high
-    if rank <= MOST_RANKS:  # Any `rank` sites give a bound, so a small leaf borrows the next ones.
+    screen.copy_block(queries.coarse, start, group.coarse)
+    slacks = screen.rounding_slacks(group.coarse)
+    store(group.slacks, 0, slacks)
+
+    if group.few:  # Any `rank` sites give a bound, so a small leaf borrows the next ones.
         leaf = tree.slots[queries.homes[start]]
         sites = leaf[START], leaf[STOP] if leaf[STOP] > leaf[START] + rank else leaf[START] + rank
-        screen.distances_at_rank(
-            tree.coarse, *sites, queries.coarse, start, size, rank, group.reaches
-        )
-    bound = typical * _headroom(k, k, d)
+        screen.distances_at_rank(tree.coarse, *sites, group.coarse, size, k, group.reaches)
+        bound, coarse_bounds = np.inf, screen.widen(load(group.reaches, 0, WIDTH), slacks, d)
+    else:
+        bound = typical * _headroom(k, k, d)
+        coarse_bounds = full(WIDTH, np.float32(bound * COARSE_UNIT))
+    store(group.bounds, 0, full(WIDTH, bound))
+    store(group.reaches, 0, screen.widen(coarse_bounds, slacks, d))
+
     for q in range(size):
-        query = unsigned(start + q)
-        need = rank - weight(first, query) if queries.own else k
-        group.slacks[q] = screen.rounding_slack(queries.coarse, query)
-        if rank <= MOST_RANKS:
-            bound = screen.widen(group.reaches[q], group.slacks[q], d) * (1 / COARSE_UNIT)
+        need = rank - weight(first, unsigned(start + q)) if queries.own else k
         group.needs[q], group.counts[q] = need, 0
-        group.limits[q] = 2 * need if bound < np.inf else need
-        _set_bound(group, q, bound if need > 0 else DONE)
+        group.limits[q] = need + SURPLUS if group.few else 2 * need if bound < np.inf else need
+        store(group.ranked, q * MOST_RANKS, full(MOST_RANKS, np.inf))
+        if need <= 0:
+            group.bounds[q] = group.reaches[q] = DONE
     for q in range(size, WIDTH):
         group.bounds[q] = group.reaches[q] = DONE
 
@@ -96,12 +108,12 @@ def scan_leaf(
     itself = 1 << (start - leaf) if queries.own and slot == queries.homes[start] else 0
 
     # Screen for all the queries before measuring for any: this loop has no branch to mispredict.
+    screen.copy_block(tree.coarse, leaf, group.leaf)
     finders, finds, found = on_stack(WIDTH, np.uint32), on_stack(WIDTH, np.int64), 0
     while askers:
         q = lowest_bit(askers)
         askers &= askers - 1
-        query = unsigned(start + q)
-        hits = screen.sites_in_reach(tree.coarse, leaf, queries.coarse, query, group.reaches[q])
+        hits = screen.sites_in_reach(group.leaf, group.coarse, q, group.reaches[q])
         hits &= present & ~(itself << q)
         finders[unsigned(found)], finds[unsigned(found)] = q, hits
         found += hits != 0
@@ -109,9 +121,10 @@ def scan_leaf(
     for i in range(found):
         q, hits = finders[i], finds[i]
         point, bound, count = queries.points[unsigned(start + q)], group.bounds[q], group.counts[q]
-        members, distances = group.members[q], group.distances[q]
+        members, distances, need = group.members[q], group.distances[q], group.needs[q]
         if count + WIDTH + STEP > len(members):
             return False
+        ranked = load(group.ranked, q * MOST_RANKS, MOST_RANKS)
         while hits:
             site = unsigned(leaf + lowest_bit(hits))
             hits &= hits - 1
@@ -122,11 +135,15 @@ def scan_leaf(
             if distance <= bound:
                 members[unsigned(count)], distances[unsigned(count)] = site, distance
                 count += 1
+                if group.few:
+                    ranked = insert_sorted(ranked, distance)
+        if group.few:
+            store(group.ranked, q * MOST_RANKS, ranked)
+            _lower_bound(group, q, group.ranked[unsigned(q * MOST_RANKS + need - 1)])
         if count >= group.limits[q]:
-            need = group.needs[q]
             count, radius, _ = keep_nearest(members, distances, count, need, first, group.weights)
             group.limits[q] = 2 * (count if count > need else need)
-            _set_bound(group, q, radius)
+            _lower_bound(group, q, radius)
         group.counts[q] = count
     return True
 
@@ -143,8 +160,10 @@ def settle(first: Indices, group: Group, size: int, retried: bool) -> tuple[floa
         need, count, radius = group.needs[q], group.counts[q], group.bounds[q]
         if radius == DONE:
             continue
-        rows = count
-        if count != need or (duplicates and need > 1):
+        rows, weights_matter = count, duplicates and need > 1
+        if group.few and not weights_matter:  # The bound has become the radius.
+            count = keep_within(group.members[q], group.distances[q], count, radius)
+        elif count != need or weights_matter:
             count, radius, rows = keep_nearest(
                 group.members[q], group.distances[q], count, need, first, group.weights
             )
@@ -153,15 +172,18 @@ def settle(first: Indices, group: Group, size: int, retried: bool) -> tuple[floa
             group.counts[q], group.bounds[q], group.reaches[q] = count, DONE, DONE
         else:
             bound = group.bounds[q] * _headroom(need, rows, len(group.hull))
-            _set_bound(group, q, np.inf if retried else bound)
+            group.bounds[q] = group.reaches[q] = np.inf
+            _lower_bound(group, q, np.inf if retried else bound)
             group.counts[q], again = 0, True
     return radii, again
 
 
 @inlined
-def _set_bound(group: Group, q: int, bound: float) -> None:
-    reach = screen.widen(bound * COARSE_UNIT, group.slacks[q], len(group.hull))
-    group.bounds[q], group.reaches[q] = bound, reach if bound >= 0 else DONE
+def _lower_bound(group: Group, q: int, bound: float) -> None:
+    """Lower a query's bound and reach to match this bound, unless they are lower already."""
+    reach = np.float32(screen.widen(bound * COARSE_UNIT, group.slacks[q], len(group.hull)))
+    group.bounds[q] = bound if bound < group.bounds[q] else group.bounds[q]
+    group.reaches[q] = reach if reach < group.reaches[q] else group.reaches[q]
 
 
 @inlined

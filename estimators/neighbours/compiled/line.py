@@ -37,16 +37,16 @@ class Line:
         site_sums = sum_by_site(self.first, y)
         work = np.empty(len(y), np.uint32), np.empty((2, len(self.first)))
 
-        def window_sums(centres: Floats) -> Floats:
-            sums = np.empty(len(centres))
+        def window_sums(centres: Floats, count: int) -> Floats:
+            sums = np.empty(count)
             _sum_windows(self.x, self.first, site_sums, centres, k, points is None, *work, sums)
             return sums
 
         if points is None:
-            return window_sums(self.x.take(self.first[:-1]))
+            return window_sums(self.x, len(site_sums))
         order, centres = stable_sort(points.ravel())
         sums = np.empty(len(points))
-        sums[order] = window_sums(centres)
+        sums[order] = window_sums(centres, len(points))
         return sums
 
 
@@ -104,14 +104,18 @@ def _sum_windows(
     tails: Floats,
     sums: Floats,
 ) -> None:
-    """Slide a window along the ascending centres. If they are our own sites, leave each out."""
-    for site in range(len(site_sums)):
-        for row in range(first[site], first[site + 1]):
-            site_of[row] = site
+    """Slide a window along the ascending centres.
+
+    If they are our `own` rows, stop once at each site, and leave that site out.
+    """
+    site_of[0] = site = 0
+    for row in range(1, len(x)):
+        site += x[row] != x[row - 1]
+        site_of[row] = site
     n, size, start = len(x), k + own, 0
     left_range = right_range = 0, 0, 0, 0.0
-    for i in range(len(centres)):
-        centre = centres[i]
+    for i in range(len(sums)):
+        centre = centres[first[i]] if own else centres[i]
         if own and weight(first, i) >= size:
             sums[i] = 0.0
             continue

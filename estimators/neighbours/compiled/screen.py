@@ -6,14 +6,28 @@ e = 2^-23 |q| + 2^-24 r. As (r + e)^2 <= (1 + 2^-7) r^2 + 129 e^2, `widen` turns
 distance into an upper bound on the other. Whatever passes the screen is measured again in
 float64, so poor precision costs time and nothing else.
 
+Points that are read many times are first copied to a *block*, with shape (d, WIDTH). It starts
+on a cache line, which halves the cost of loading a vector.
+
 All distances here and in the search are squared.
 """
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from estimators.compiled.jit import inlined
-from estimators.compiled.lanes import full, larger, load, on_stack, plus_square, smaller, store
+from estimators.compiled.lanes import (
+    full,
+    if_at_most,
+    larger,
+    load,
+    on_stack,
+    plus_square,
+    smaller,
+    store,
+)
 from estimators.neighbours.compiled.merge import TOP_EXPONENT
 
 Coarse = NDArray[np.float32]
@@ -33,65 +47,67 @@ def coarsen(x: float, centre: float) -> np.float32:
 
 
 @inlined
-def rounding_slack(coarse: Coarse, query: int) -> float:
-    """Return the part of `widen` that depends on the query's position, and covers underflow."""
-    slack = 0.0
+def copy_block(coarse: Coarse, start: int, block: Coarse) -> None:
+    """Copy WIDTH consecutive points to a block."""
     for axis in range(len(coarse)):
-        x = coarse[axis, query]
-        slack += 2.0**-37 * x * x + 2.0**-120
-    return slack
+        store(block, (axis, 0), load(coarse, (axis, start), WIDTH))
 
 
 @inlined
-def widen(distance: float, slack: float, d: int) -> float:
+def rounding_slacks(queries: Coarse) -> Any:
+    """Return the part of `widen` that depends on each query's position, and covers underflow."""
+    squares = full(WIDTH, np.float32(0))
+    for axis in range(len(queries)):
+        squares = plus_square(squares, load(queries, (axis, 0), WIDTH))
+    return squares * 2.0**-37 + len(queries) * 2.0**-120
+
+
+@inlined
+def widen(distance: Any, slack: Any, d: int) -> Any:
     return distance * (1 + 2.0**-7 + 2.0**-8 + d * 2.0**-22) + slack
 
 
 @inlined
-def sites_in_reach(sites: Coarse, start: int, queries: Coarse, query: int, reach: float) -> int:
-    """Return one bit for each of WIDTH consecutive sites: is it within the query's reach?"""
+def sites_in_reach(sites: Coarse, queries: Coarse, q: int, reach: float) -> int:
+    """Return one bit for each site of a block: is it within the reach of query q?"""
     distances = full(WIDTH, np.float32(0))
     for axis in range(len(sites)):
-        distances = plus_square(distances, queries[axis, query] - load(sites, (axis, start), WIDTH))
+        distances = plus_square(distances, queries[axis, q] - load(sites, (axis, 0), WIDTH))
     return distances <= reach
 
 
 @inlined
-def queries_in_reach(box: Coarse, queries: Coarse, start: int, size: int, reaches: Coarse) -> int:
-    """Return one bit for each of `size` consecutive queries: is the box within its reach?"""
-    bits = 0
-    for lane in range(0, size, HALF):
-        distances = full(HALF, np.float32(0))
-        for axis in range(len(queries)):
-            x = load(queries, (axis, start + lane), HALF)
-            distances = plus_square(distances, smaller(larger(x, box[axis, 0]), box[axis, 1]) - x)
-        bits |= (distances <= load(reaches, lane, HALF)) << lane
-    return bits
+def queries_in_reach(box: Coarse, queries: Coarse, reaches: Coarse) -> int:
+    """Return one bit for each query of a block: is the box within its reach?"""
+    distances = full(WIDTH, np.float32(0))
+    for axis in range(len(queries)):
+        x = load(queries, (axis, 0), WIDTH)
+        distances = plus_square(distances, smaller(larger(x, box[axis, 0]), box[axis, 1]) - x)
+    return distances <= load(reaches, 0, WIDTH)
 
 
 @inlined
 def distances_at_rank(
-    sites: Coarse,
-    low: int,
-    high: int,
-    queries: Coarse,
-    start: int,
-    size: int,
-    rank: int,
-    out: Coarse,
+    sites: Coarse, low: int, high: int, queries: Coarse, size: int, rank: int, out: Coarse
 ) -> None:
-    """Find each query's distance to its rank-th nearest among the sites from `low` to `high`."""
-    nearest = on_stack(RANK_LANES, np.float32)  # HALF sorted lists, side by side.
+    """Find each query's distance to its rank-th nearest among the sites from `low` to `high`.
+
+    Sites at distance 0 are left out, since the query may be one of them.
+    """
+    nearer = on_stack(RANK_LANES, np.float32)  # HALF sorted lists, side by side.
     for lane in range(0, size, HALF):
-        for i in range(rank * HALF):
-            nearest[i] = np.inf
+        at_rank = full(HALF, np.float32(np.inf))
+        for place in range(0, (rank - 1) * HALF, HALF):
+            store(nearer, place, at_rank)
         for site in range(low, high):
             distances = full(HALF, np.float32(0))
             for axis in range(len(sites)):
-                offsets = sites[axis, site] - load(queries, (axis, start + lane), HALF)
+                offsets = sites[axis, site] - load(queries, (axis, lane), HALF)
                 distances = plus_square(distances, offsets)
-            for place in range(0, rank * HALF, HALF):
-                held = load(nearest, place, HALF)
-                store(nearest, place, smaller(held, distances))
+            distances = if_at_most(distances, 0.0, np.inf, distances)
+            for place in range(0, (rank - 1) * HALF, HALF):
+                held = load(nearer, place, HALF)
+                store(nearer, place, smaller(held, distances))
                 distances = larger(held, distances)
-        store(out, lane, load(nearest, (rank - 1) * HALF, HALF))
+            at_rank = smaller(at_rank, distances)
+        store(out, lane, at_rank)

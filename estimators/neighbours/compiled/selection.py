@@ -1,5 +1,7 @@
 """Cut a list of sites down to the nearest few, without sorting it."""
 
+from typing import Any
+
 import numpy as np
 
 from estimators._inputs import Floats
@@ -11,6 +13,7 @@ from estimators.compiled.lanes import (
     larger,
     least,
     load,
+    shifted,
     smaller,
     total,
 )
@@ -53,9 +56,21 @@ def keep_nearest(
         else:
             high, rows = greatest(below), signed(rows_within)
 
+    return keep_within(members, distances, count, high), high, rows
+
+
+@inlined
+def keep_within(members: Indices, distances: Floats, count: int, radius: float) -> int:
+    """Keep the entries within the radius, and return how many they are."""
     kept = 0
     for i in range(count):
         distance = distances[i]
         members[unsigned(kept)], distances[unsigned(kept)] = members[i], distance
-        kept += distance <= high
-    return kept, high, rows
+        kept += distance <= radius
+    return kept
+
+
+@inlined
+def insert_sorted(ascending: Any, distance: float) -> Any:
+    """Return ascending lanes with one more distance among them, and without the greatest."""
+    return smaller(ascending, larger(shifted(ascending, 0.0), distance))

@@ -91,18 +91,19 @@ def _divide(points: Floats, order: Indices, slots: Indices, pending: Indices) ->
 
 @inlined
 def _split(points: Floats, order: Indices) -> int:
-    """Cut a sample's widest side in half. Move the points below to the front, and count them."""
+    """Cut a sample's widest side at its mean. Move the points below to the front; count them."""
     step = len(order) // SAMPLE
     axis, widest, cut = 0, 0.0, 0.0
     for side in range(points.shape[1]):
-        low = high = points[order[0], side]
+        total = low = high = points[order[0], side]
         for i in range(1, SAMPLE):
             value = points[order[i * step], side]
+            total += value
             low = value if value < low else low
             high = value if value > high else high
         if high - low > widest:
-            halfway = (low + high) / 2
-            axis, widest, cut = side, high - low, halfway if halfway > low else high
+            mean = total / SAMPLE
+            axis, widest, cut = side, high - low, mean if low < mean < high else high
     below = 0
     for i in range(len(order)):  # No branch: its outcome would be a coin toss.
         point = order[i]

@@ -13,6 +13,8 @@ import numpy as np
 from estimators._inputs import Floats
 from estimators.compiled.jit import inlined, lean_jit, signed, unsigned
 from estimators.compiled.lanes import (
+    aligned,
+    count_bits,
     full,
     greatest,
     larger,
@@ -23,10 +25,11 @@ from estimators.compiled.lanes import (
     store,
 )
 from estimators.neighbours.compiled.group import Group, Queries, open_group, scan_leaf, settle
-from estimators.neighbours.compiled.screen import WIDTH, queries_in_reach
+from estimators.neighbours.compiled.screen import MOST_RANKS, WIDTH, queries_in_reach
 from estimators.neighbours.compiled.sites import BATCH_ENTRIES, Batch, Indices
 from estimators.neighbours.compiled.tree import CHILD, FAN, LEAF, NONE, PARENT, Tree
 
+RANKED = WIDTH * MOST_RANKS  # The length of `Group.ranked`.
 GROUP_ENTRIES = 2**18  # Groups get smaller when k is large, so that their lists fit in this.
 
 
@@ -49,12 +52,13 @@ def search(tree: Tree, first: Indices, queries: Queries, k: int) -> Iterator[Bat
 
 
 def _allocate(room: int, d: int) -> tuple[tuple, tuple]:
-    """Return the arrays of a `Batch`, and the last four of a `Group` whose lists have this room."""
+    """Return the arrays of a `Batch`, and those of a `Group` that do not fit on the stack."""
     size = max(1, min(LEAF, GROUP_ENTRIES // room))
     lists, length = (size, room), BATCH_ENTRIES + size * room
+    blocks = np.empty((2 * d + 1, WIDTH), np.float32)  # Aligning them costs a row.
     return (
         (np.empty(BATCH_ENTRIES + WIDTH, np.uint32), np.empty(length, np.uint32), np.empty(length)),
-        (np.empty(lists, np.uint32), np.empty(lists), np.empty((d, 2)), np.zeros(room)),
+        (np.empty(lists, np.uint32), np.empty(lists), np.empty((d, 2)), np.zeros(room), blocks),
     )
 
 
@@ -74,14 +78,23 @@ def _fill_batch(
 ) -> tuple[int, float]:
     """Search from query `begin` until the batch or a list is full, and say where that was."""
     tree, queries = Tree(*tree_fields), Queries(*query_fields)
+    listed_members, listed_distances, hull, weights, blocks = work
+    blocks = aligned(blocks)
     group = Group(
-        on_stack(WIDTH, np.int64),
-        on_stack(WIDTH, np.float64),
-        on_stack(WIDTH, np.float64),
-        on_stack(WIDTH, np.float32),
-        on_stack(WIDTH, np.int64),
-        on_stack(WIDTH, np.int64),
-        *work,
+        few=k <= MOST_RANKS,
+        needs=on_stack(WIDTH, np.int64),
+        bounds=on_stack(WIDTH, np.float64),
+        slacks=on_stack(WIDTH, np.float32),
+        reaches=on_stack(WIDTH, np.float32),
+        counts=on_stack(WIDTH, np.int64),
+        limits=on_stack(WIDTH, np.int64),
+        ranked=on_stack(RANKED, np.float64),
+        members=listed_members,
+        distances=listed_distances,
+        hull=hull,
+        weights=weights,
+        coarse=blocks[: len(hull)],
+        leaf=blocks[len(hull) :],
     )
     homes, start = queries.homes, begin
     offsets[0] = filled = 0
@@ -101,7 +114,7 @@ def _fill_batch(
                     depth -= 1
                     slot = stack[unsigned(depth)]
                     box, node = tree.coarse_boxes[slot], signed(tree.slots[slot, CHILD])
-                    askers = queries_in_reach(box, queries.coarse, start, size, group.reaches)
+                    askers = queries_in_reach(box, group.coarse, group.reaches)
                     if not askers:
                         continue
                     if node == NONE:
@@ -138,17 +151,14 @@ def _push_slots(
         to_hull = to_hull + _squared_gaps(boxes, node, axis, hull[axis, 0], hull[axis, 1])
         to_middle = to_middle + _squared_gaps(boxes, node, axis, middle, middle)
     hits = (to_hull <= greatest(load(group.bounds, 0, WIDTH))) & ~visited
-    nearness, floor = on_stack(FAN, np.float64), depth
+    nearness, top, unplaced = on_stack(FAN, np.float64), depth + count_bits(hits), hits
     store(nearness, 0, to_middle)
-    while hits:
-        i, place = lowest_bit(hits), depth
-        hits &= hits - 1
-        while place > floor and nearness[stack[unsigned(place - 1)] % FAN] < nearness[i]:
-            stack[unsigned(place)] = stack[unsigned(place - 1)]
-            place -= 1
-        stack[unsigned(place)] = FAN * node + i
-        depth += 1
-    return depth
+    while unplaced:  # Each slot goes below those that are nearer, or as near and later.
+        i = lowest_bit(unplaced)
+        unplaced &= unplaced - 1
+        nearer = ~(nearness[i] <= to_middle) | ((to_middle <= nearness[i]) & unplaced)
+        stack[unsigned(top - 1 - count_bits(nearer & hits))] = FAN * node + i
+    return top
 
 
 @inlined
