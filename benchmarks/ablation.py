@@ -13,10 +13,10 @@ from contextlib import nullcontext
 from unittest.mock import patch
 
 import numpy as np
+from ratecheck.verdicts import inquiry, study, trends
 
 import ratecheck as rc
 from benchmarks import synthetic_errors
-from ratecheck.verdicts import inquiry, study, trends
 
 # The size of a curve's error hardly varies, being an average.
 LAWS = [

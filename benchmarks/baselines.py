@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import ratecheck as rc
-from ratecheck.verdicts import comparisons
+from ratecheck.inference import changes
 
 CHANGES = {
     "paired +1%": lambda old, other: old + math.sqrt(0.01) * other,
@@ -55,24 +55,24 @@ def on_errors(law, models, runs):
         others = [law(rng, len(errors)) for errors in old]
         for name, change in CHANGES.items():
             new = map(change, old, others)
-            found = comparisons.Change.measure(blocks(new), blocks(old), comparisons.MARGIN)
+            found = changes.Change.measure(blocks(new), blocks(old), changes.MARGIN)
             failed[name] += found.outcome != "agrees"
     return failed
 
 
 def recorded_errors(law, models, rng):
-    errors = law(rng, comparisons.FIRST_REPLICATIONS)
-    while len(errors) < comparisons.LAST_REPLICATIONS:
+    errors = law(rng, changes.FIRST_REPLICATIONS)
+    while len(errors) < changes.LAST_REPLICATIONS:
         losses = errors**2
         precision = losses.std() / losses.mean() / math.sqrt(len(losses))
-        if precision <= comparisons.wanted_precision(models):
+        if precision <= changes.wanted_precision(models):
             break
         errors = np.concatenate([errors, law(rng, len(errors))])
     return errors
 
 
 def blocks(errors):
-    return np.array([(e**2).reshape(comparisons.BLOCKS, -1).mean(axis=1) for e in errors])
+    return np.array([(e**2).reshape(changes.BLOCKS, -1).mean(axis=1) for e in errors])
 
 
 def show(label, failed, runs):

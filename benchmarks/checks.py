@@ -14,13 +14,13 @@ from unittest import mock
 
 import numpy as np
 from pykdtree.kdtree import KDTree
+from ratecheck.checks.sources import adapted, gather
+from ratecheck.simulation import batches
 
 import estimators
 import ratecheck as rc
 from benchmarks.timing import cpu_seconds
-from ratecheck.checks.sources import adapted, gather
-from ratecheck.modelling.targets import Target
-from ratecheck.simulation import batches
+from ratecheck.problems.regression.targets import Target
 
 ROWS = 2**15  # as in one batch of a check
 USER_TESTS = """

@@ -11,17 +11,17 @@ import time
 from collections import Counter, defaultdict
 
 import numpy as np
+from ratecheck.checks.sources import adapted, gather
+from ratecheck.simulation.errors import magnitudes
+from ratecheck.simulation.experiments import Experiment, Setup
+from ratecheck.simulation.subjects import Subject
 from threadpoolctl import threadpool_limits
 
 import ratecheck as rc
 from benchmarks.zoo import HALVES
-from ratecheck.checks.sources import adapted, gather
-from ratecheck.modelling.targets import Target
-from ratecheck.simulation.errors import magnitudes
-from ratecheck.simulation.experiments import Experiment, Setup
-from ratecheck.simulation.ladders import Ladder
-from ratecheck.simulation.sizes import scaling_for
-from ratecheck.simulation.subjects import Subject
+from ratecheck.problems.regression.ladders import Ladder
+from ratecheck.problems.regression.targets import Target
+from ratecheck.problems.regression.tuning import scaling_for
 
 OUTCOMES = ("agrees", "inconclusive", "refuted")
 THOROUGH_GAP = 0.05

@@ -19,15 +19,29 @@ if TYPE_CHECKING:
     from ratecheck.checks.rates import check_rate as check_rate
     from ratecheck.checks.tables import read_table as read_table
     from ratecheck.journal import last_verdict as last_verdict
-    from ratecheck.modelling.families import worst_case as worst_case
-    from ratecheck.modelling.model import Model as Model
-    from ratecheck.modelling.strategies import design_shapes as design_shapes
-    from ratecheck.modelling.strategies import models as models
-    from ratecheck.modelling.strategies import moduli as moduli
+    from ratecheck.problems.custom import Problem as Problem
+    from ratecheck.problems.regression.families import worst_case as worst_case
+    from ratecheck.problems.regression.model import Model as Model
+    from ratecheck.problems.regression.strategies import design_shapes as design_shapes
+    from ratecheck.problems.regression.strategies import models as models
+    from ratecheck.problems.regression.strategies import moduli as moduli
+    from ratecheck.protocol import BadProblem as BadProblem
+    from ratecheck.protocol import Sample as Sample
+    from ratecheck.reports.baseline import BaselineVerdict as BaselineVerdict
+    from ratecheck.reports.coverage import CoverageVerdict as CoverageVerdict
+    from ratecheck.reports.properties import PropertyVerdict as PropertyVerdict
+    from ratecheck.reports.result import Result as Result
     from ratecheck.reports.verdict import Verdict as Verdict
 
 _HOMES = {
-    "Model": "modelling.model",
+    "BaselineVerdict": "reports.baseline",
+    "CoverageVerdict": "reports.coverage",
+    "PropertyVerdict": "reports.properties",
+    "Result": "reports.result",
+    "Problem": "problems.custom",
+    "Sample": "protocol",
+    "BadProblem": "protocol",
+    "Model": "problems.regression.model",
     "RiskBaseline": "checks.baselines",
     "Verdict": "reports.verdict",
     "assert_coverage": "checks.coverage",
@@ -35,14 +49,14 @@ _HOMES = {
     "check_coverage": "checks.coverage",
     "check_properties": "checks.properties.checking",
     "check_rate": "checks.rates",
-    "design_shapes": "modelling.strategies",
+    "design_shapes": "problems.regression.strategies",
     "judge": "checks.judging",
     "last_verdict": "journal",
-    "models": "modelling.strategies",
-    "moduli": "modelling.strategies",
+    "models": "problems.regression.strategies",
+    "moduli": "problems.regression.strategies",
     "read_table": "checks.tables",
     "parametrize_with_properties": "checks.properties.checking",
-    "worst_case": "modelling.families",
+    "worst_case": "problems.regression.families",
 }
 __all__ = list(_HOMES)
 

@@ -10,15 +10,15 @@ import sys
 from itertools import chain
 
 import numpy as np
+from ratecheck.checks.sources import adapted, gather
+from ratecheck.simulation.errors import magnitudes
+from ratecheck.simulation.subjects import Subject
 
 from benchmarks.zoo import HALVES, Entry
-from ratecheck.checks.sources import adapted, gather
-from ratecheck.modelling.model import Model
-from ratecheck.modelling.targets import Target
-from ratecheck.simulation.batches import Batch
-from ratecheck.simulation.errors import magnitudes
-from ratecheck.simulation.sizes import scaling_for
-from ratecheck.simulation.subjects import Subject
+from ratecheck.engine.batches import Batch
+from ratecheck.problems.regression.model import Model
+from ratecheck.problems.regression.targets import Target
+from ratecheck.problems.regression.tuning import scaling_for
 
 N = 2**16
 REPLICATIONS = 16

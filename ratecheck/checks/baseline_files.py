@@ -3,13 +3,11 @@
 import json
 import math
 import re
-from dataclasses import MISSING, fields
 from pathlib import Path
 from typing import Any
 
-from ratecheck.modelling.model import Model
+from ratecheck.inference.changes import BLOCKS
 from ratecheck.reports.files import write_atomically
-from ratecheck.verdicts.comparisons import BLOCKS
 
 FORMAT, VERSION = "ratecheck-baseline", 1
 MOST_REPLICATIONS = 2**20
@@ -48,16 +46,6 @@ def damaged(path: Path, error: Exception) -> ValueError:
         f"{path} is damaged ({type(error).__name__}: {error}), and was left as it is; restore it "
         "from version control, or delete it and run pytest --update-baselines"
     )
-
-
-def recipe(model: Model) -> dict[str, Any]:
-    """Return the arguments that rebuild a model, in JSON's types. A callable m becomes null."""
-    arguments = {
-        field.name: value
-        for field in fields(model)
-        if (value := getattr(model, field.name)) != field.default or field.default is MISSING
-    }
-    return json.loads(json.dumps(arguments, default=lambda function: None))
 
 
 def _validate(baseline: dict[str, Any]) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ratecheck.modelling.numeric import Array
+from ratecheck.arrays import Array
 
 _MISSING = re.compile(
     r"|na|n/a|<na>|na_real_|missing|nothing|null|none|[-.?]|#[a-z/0]+[!?]?", re.IGNORECASE

@@ -1,29 +1,24 @@
 """Check by simulation that an estimator's intervals cover the truth as often as they claim."""
 
 import math
-from functools import partial
 from typing import Any
 
-from ratecheck import journal
+from ratecheck.checks.coverage_study import CoverageStudy, SequentialCoverage
 from ratecheck.checks.replay import replay_line
-from ratecheck.checks.sources import EXAMPLES, effective_seed, gather
-from ratecheck.modelling.adaptation import adapt
-from ratecheck.modelling.model import Model
-from ratecheck.modelling.targets import Target
+from ratecheck.checks.studies import Folder, carry_out, effective_seed
+from ratecheck.engine.estimator import Estimator
+from ratecheck.inference.coverage import CoverageTest
+from ratecheck.problems.arguments import EXAMPLES, Request
+from ratecheck.protocol import Scenario
 from ratecheck.reports.coverage import CoverageVerdict
-from ratecheck.simulation.batches import global_generators_kept
-from ratecheck.simulation.intervals import Intervals
-from ratecheck.simulation.subjects import Subject
 from ratecheck.validation import flag, number_between, whole_number
-from ratecheck.verdicts.coverage import CoverageTest, Tally
-from ratecheck.verdicts.coverage_study import CoverageInquiry, conclude, pursue, urgency
 
 _MOST_ROWS = 10**7
 
 
 def check_coverage(
     estimator: Any,
-    target: str,
+    target: Any,
     models: Any = None,
     *,
     level: float = 0.95,
@@ -32,6 +27,11 @@ def check_coverage(
     sharp: bool = False,
     max_width: float = 3,
     examples: int = EXAMPLES,
+    name: str | None = None,
+    seconds: float | None = None,
+    n_jobs: int | None = None,
+    checkpoint: Folder | None = None,
+    progress: bool | None = None,
 ) -> CoverageVerdict:
     """Judge by simulation whether the estimator's intervals cover the truth on every model.
 
@@ -40,65 +40,50 @@ def check_coverage(
     Parameters
     ----------
     estimator : as for `check_rate`, but returns (low, high) or a result with that `.interval`
-    target : "E[g(m)]", "P(m > t)", "sigma^2" or "m(x0)"
+    target : "E[g(m)]", "P(m > t)", "sigma^2" or "m(x0)"; or problems whose truth is a number
     models : a strategy (by default `models()`), a `Model`, or a list of them
     level : the coverage that the intervals claim
     n : the sample size
-    seed : the same seed gives the same numbers
     sharp : also refute intervals that cover too often
     max_width : intervals more than this many times as wide as needed are inconclusive
-    examples : how many models to take from a strategy
+    seed, examples, name, n_jobs, checkpoint, progress : as in `check_rate`
 
     Examples
     --------
+    >>> from ratecheck import Model
     >>> def normal_interval(X, y):
     ...     margin = 1.96 * y.std() / len(y) ** 0.5
     ...     return y.mean() - margin, y.mean() + margin
     >>> check_coverage(normal_interval, "E[m]", Model("1 + x")).outcome
     'agrees'
     """
-    goal, seed = Target.read(target), effective_seed(seed)
+    subject, seed = Estimator(estimator, name), effective_seed(seed)
     test = CoverageTest(number_between("level", level, 0.5, 0.999), flag("sharp", sharp))
     n = whole_number("n", n, least=2, most=_MOST_ROWS)
     max_width = number_between("max_width", max_width, 1, math.inf)
-    if goal.is_curve:
-        raise ValueError(f"an interval covers a number, not {target!r}; check 'm(x0)' instead")
-    subject, inquiries = Subject(estimator, goal), []
-    for source in gather(models, seed, examples):
-        if not isinstance(source, Model):
-            raise TypeError(f"coverage is judged at one n, on fixed models; got {source!r}")
-        inquiries.append(
-            CoverageInquiry(partial(Intervals, subject, adapt(source, goal), n, seed), test)
-        )
-    with global_generators_kept():
-        pursue(inquiries)
+    options = {
+        "level": test.level,
+        "n": n,
+        "sharp": test.sharp,
+        "max_width": max_width,
+        "seed": seed,
+    }
+    scenarios = Request(target, models).scenarios(seed, examples)
+    for scenario in scenarios:
+        if scenario.members(n) != [scenario]:
+            raise TypeError(f"coverage is judged at one n, on fixed models; got {scenario}")
 
-    found = sorted((inquiry.result() for inquiry in inquiries if inquiry.attempts), key=urgency)
-    pooled = sum((each.tally for each in found), Tally(0, 0, 0))
-    outcome, reason, advice = conclude(found, pooled, test, max_width)
-    options = {"level": test.level, "n": n, "sharp": test.sharp, "max_width": max_width}
-    verdict = CoverageVerdict(
-        outcome,
-        reason,
-        advice,
-        found[0].tally if outcome == "refuted" else pooled,
-        tuple(found),
-        subject.name,
-        goal.text,
-        test.level,
-        n,
-        replay_line(check_coverage, subject, found[0].model, options | {"seed": seed}),
-    )
-    journal.publish(verdict)
-    return verdict
+    def replay(scenario: Scenario) -> str:
+        return replay_line(check_coverage, subject, scenario.code(), options)
+
+    parts = [SequentialCoverage(subject, scenario, n, seed, test) for scenario in scenarios]
+    study = CoverageStudy(subject, parts, test, max_width, replay)
+    return carry_out(study, seconds, n_jobs, checkpoint, progress)
 
 
 def assert_coverage(
-    estimator: Any, target: str, models: Any = None, **options: Any
+    estimator: Any, target: Any, models: Any = None, **options: Any
 ) -> CoverageVerdict:
     """Do as `check_coverage`, but raise AssertionError with the explanation unless it agrees."""
     __tracebackhide__ = True
-    verdict = check_coverage(estimator, target, models, **options)
-    if not verdict:
-        raise AssertionError(verdict.explain())
-    return verdict
+    return check_coverage(estimator, target, models, **options).require()

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 
 from ratecheck import journal
-from ratecheck.modelling.numeric import Array
-from ratecheck.modelling.targets import Rate
+from ratecheck.arrays import Array
+from ratecheck.engine.batches import NOT_FINITE
+from ratecheck.inference.summaries import Errors, summarise
+from ratecheck.inference.trends import GAP, Criterion, Trend
+from ratecheck.problems.rates import FormulaRate
+from ratecheck.reports.findings import describe
 from ratecheck.reports.verdict import Verdict
-from ratecheck.simulation.batches import NOT_FINITE
-from ratecheck.simulation.errors import Errors
-from ratecheck.verdicts.findings import describe
-from ratecheck.verdicts.rungs import summarise
-from ratecheck.verdicts.trends import GAP, Standard, Trend
 
 _LEAST_A_RUNG = 5  # replications; sizes with fewer are pooled with the next
 _MOST_RUNGS = 24  # beyond that, sizes that lie close together are pooled
@@ -41,7 +40,7 @@ def judge(
     >>> judge(n, errors, "n^(-1/4)").outcome, judge(n, errors, "n^(-1/2)").outcome
     ('agrees', 'refuted')
     """
-    standard, claim = Standard.read(gap, sharp, loss), Rate(rate)
+    criterion, claim = Criterion.read(gap, sharp, loss), FormulaRate(rate)
     sizes, errors = _column("n", n), _column("errors", errors)
     if len(sizes) != len(errors):
         raise ValueError(
@@ -55,11 +54,11 @@ def judge(
         )
     order = np.argsort(sizes, kind="stable")
     sizes, errors = sizes[order], errors[order]
-    groups = _groups(sizes, max(_LEAST_A_RUNG, standard.loss.least_replications))
-    rungs = [summarise(_pooled(sizes[g], errors[g], claim), standard.loss) for g in groups]
-    finding = describe(Trend(rungs, standard), claim.text)
+    groups = _groups(sizes, max(_LEAST_A_RUNG, criterion.loss.least_replications))
+    rungs = [summarise(_pooled(sizes[g], errors[g], claim), criterion.loss) for g in groups]
+    finding = describe(Trend(rungs, criterion), claim.text)
     verdict = Verdict(
-        finding.outcome, (finding,), name, sharp=standard.sharp, loss=standard.loss.name
+        finding.outcome, (finding,), name, sharp=criterion.sharp, loss=criterion.loss.name
     )
     journal.publish(verdict)
     return verdict
@@ -90,7 +89,7 @@ def _groups(sizes: Array, least: int) -> list[slice]:
         starts.append(end)
 
 
-def _pooled(sizes: Array, errors: Array, claim: Rate) -> Errors:
+def _pooled(sizes: Array, errors: Array, claim: FormulaRate) -> Errors:
     """Return the errors as if all were made at the geometric mean of their sizes."""
     n = float(sizes[0])
     if sizes[-1] > n:

@@ -1,26 +1,25 @@
 """The line of Python that repeats a check."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
-from ratecheck.simulation.subjects import Subject
+from ratecheck.engine.estimator import Estimator
+from ratecheck.naming import call_of
 
 
 def replay_line(
-    check: Callable[..., Any], subject: Subject, model: Any, options: dict[str, Any]
+    check: Callable[..., Any],
+    estimator: Estimator,
+    problem: tuple[str, Sequence[str]],
+    options: dict[str, Any],
 ) -> str:
-    """Return the call of `check` on this model, with its seed and the options not at default."""
+    """Return the call of `check`, with its seed and the options that are not at their defaults.
+
+    `problem` is the code of its arguments, and notes. A comment says what must be substituted.
+    """
     defaults = {**(check.__kwdefaults__ or {}), "seed": None}
-    arguments = [subject.name, repr(subject.target.text)]
-    arguments += [] if model is None else [f"rc.{model!r}"]
-    arguments += [f"{name}={_literal(x)}" for name, x in options.items() if x != defaults[name]]
-    return f"rc.{check.__name__}({', '.join(arguments)})"
-
-
-def _literal(value: Any) -> str:
-    if value == math.inf:
-        return "float('inf')"
-    return repr(value.item() if isinstance(value, np.generic) else value)
+    options = options | {"name": None if estimator.name == estimator.code else estimator.name}
+    changed = {name: value for name, value in options.items() if value != defaults[name]}
+    code, notes = problem[0], [*estimator.substitutions, *problem[1]]
+    call = call_of(f"rc.{check.__name__}", estimator.code, code, **changed)
+    return f"{call}  # {'; '.join(notes)}" if notes else call

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ratecheck.arrays import Array
 from ratecheck.checks.cells import Column, decimal_mark, numbers
-from ratecheck.modelling.numeric import Array
 from ratecheck.validation import one_of
 
 _DELIMITERS = ",;\t| "

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from functools import reduce
 from importlib import import_module
+from inspect import ismodule
 from pathlib import Path
 from typing import Any
 
@@ -16,11 +17,19 @@ import ratecheck
 from ratecheck import journal
 from ratecheck.commands import outcomes
 
+_MODEL_OPTIONS = ("d", "s", "margin", "sigma", "noise", "design", "nu", "omega", "x0")
+
+Files = dict[Path, dict[str, Any]]  # the names of each file that has been run
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("estimator", help="module:name or file.py:name")
-    parser.add_argument("target", help='"E[g(m)]", "P(m > t)", "sigma^2", "m(x0)", L2 or sup')
+    parser.add_argument(
+        "target",
+        help='"E[g(m)]", "P(m > t)", "sigma^2", "m(x0)", L2 or sup; or a Problem, as file.py:name',
+    )
     parser.add_argument("--rate", help="a formula in n, in place of theory's rate")
+    parser.add_argument("--name", help="what to call the estimator")
     outcomes.add_arguments(parser)
 
     models = parser.add_argument_group("models (generated, unless --m or --worst-case is given)")
@@ -58,12 +67,13 @@ def run(arguments: argparse.Namespace) -> int:
     folder = outcomes.report_folder(arguments)
     check_rate = ratecheck.check_rate  # loads `theory` before the user's folder could hide it
     names = ("rate", "sharp", "gap", "loss", "seed", "max_n", "min_n", "examples", "sampler")
-    options = outcomes.given(arguments, (*names, "n_jobs", "checkpoint", "progress"))
+    options = outcomes.given(arguments, (*names, "name", "n_jobs", "checkpoint", "progress"))
     journal.latest = None
     try:
         with _output_diverted():
-            estimator, models = load(arguments.estimator), _models(arguments)
-            verdict = check_rate(estimator, arguments.target, models, **options)
+            files: Files = {}
+            estimator = load(arguments.estimator, files)
+            verdict = check_rate(estimator, *_problem(arguments, files), **options)
     except SystemExit as stop:  # its code would read as a verdict
         raise ValueError(f"the estimator called sys.exit({stop.code!r}); raise instead") from None
     except KeyboardInterrupt:
@@ -92,31 +102,42 @@ def _output_diverted() -> Iterator[None]:
         os.close(original)
 
 
-def load(reference: str) -> Any:
+def load(reference: str, files: Files) -> Any:
     """Return what "module:name" or "file.py:name" refers to."""
     place, _, name = reference.rpartition(":")
     place = place.removesuffix(":")  # pytest's file.py::name
     if not place or not name:
-        raise ValueError(f"name the estimator as module:name or file.py:name, got {reference!r}")
+        raise ValueError(f"name it as module:name or file.py:name, got {reference!r}")
     is_file = place.endswith(".py")
     if is_file and not Path(place).is_file():
         raise FileNotFoundError(f"there is no file {place!r} in {Path.cwd()}")
     sys.path[:0] = [str(Path(place).resolve().parent)] * is_file + [str(Path.cwd())]
     try:
-        names = runpy.run_path(place) if is_file else vars(import_module(place))
+        if is_file and (path := Path(place).resolve()) not in files:
+            files[path] = runpy.run_path(place)
+        names = files[path] if is_file else vars(import_module(place))
     except (Exception, SystemExit) as error:
         raise ImportError(f"cannot load {place}: {type(error).__name__}: {error}") from None
     first, *attributes = name.split(".")
     try:
         return reduce(getattr, attributes, names[first])
     except (KeyError, AttributeError):
-        public = [key for key, value in names.items() if callable(value) and key[0] != "_"]
+        public = [key for key, value in names.items() if not ismodule(value) and key[0] != "_"]
         raise ImportError(f"{place} has no {name!r}; it has {', '.join(public[:20])}") from None
 
 
-def _models(arguments: argparse.Namespace) -> Any:
-    names = ("d", "s", "margin", "sigma", "noise", "design", "nu", "omega", "x0")
-    options = outcomes.given(arguments, names)
+def _problem(arguments: argparse.Namespace, files: Files) -> tuple[Any, Any]:
+    """Return the target and the models of a check."""
+    options = outcomes.given(arguments, _MODEL_OPTIONS)
+    if ":" not in arguments.target:
+        return arguments.target, _models(arguments, options)
+    stray = [*options, *["m"] * (arguments.m is not None), *["worst-case"] * arguments.worst_case]
+    if stray:
+        raise ValueError(f"--{stray[0]} describes a model, and cannot go with {arguments.target}")
+    return load(arguments.target, files), None
+
+
+def _models(arguments: argparse.Namespace, options: dict[str, Any]) -> Any:
     if len(options.get("nu", ())) == 1:
         options["nu"] = options["nu"][0]
     if arguments.m is not None:

@@ -2,19 +2,48 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 from typing import Any
 
-from ratecheck.modelling.model import Model
-from ratecheck.verdicts.coverage import Tally
-from ratecheck.verdicts.coverage_study import ModelCoverage
-from ratecheck.verdicts.findings import Outcome
+from ratecheck.inference.coverage import TOO_HIGH, TOO_LOW, CoverageTest, Tally
+from ratecheck.inference.statistics import Outcome
+from ratecheck.reports.result import Result, commonest
 
-_MOST_FAILURES_SHOWN = 3
+
+@dataclass(frozen=True)
+class ModelCoverage:
+    """The intervals on one model or problem. If refuted, its `tally` is of fresh seeds alone."""
+
+    model: object
+    name: str
+    outcome: Outcome
+    tally: Tally
+    width_ratio: float
+    replications: int
+    failures: Counter[str]
+
+    @property
+    def urgency(self) -> tuple[bool, bool, bool, float]:
+        """Sorts first the one that best explains the outcome of the whole check."""
+        is_refuted, agrees = self.outcome == "refuted", self.outcome == "agrees"
+        return not is_refuted, not self.failures, agrees, self.tally.interval[1]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "model": self.name,
+            "outcome": self.outcome,
+            "coverage": self.tally.coverage,
+            "interval": list(self.tally.interval),
+            "width_ratio": self.width_ratio if math.isfinite(self.width_ratio) else None,
+            "replications": self.replications,
+            "failures": dict(self.failures),
+        }
 
 
 @dataclass(frozen=True, repr=False)
-class CoverageVerdict:
+class CoverageVerdict(Result):
     """Whether intervals cover as claimed. Truthy only if `outcome` is "agrees".
 
     The first of the `models` explains the outcome. `coverage` and its 95% `interval` are that
@@ -22,22 +51,26 @@ class CoverageVerdict:
     """
 
     outcome: Outcome
-    reason: str
-    advice: str
-    tally: Tally
-    models: tuple[ModelCoverage, ...]
     estimator: str
-    target: str
+    target: str | None
+    replay: str
+    _reason: str
+    advice: str
+    models: tuple[ModelCoverage, ...]
     level: float
     n: int
-    replay: str
-
-    def __bool__(self) -> bool:
-        return self.outcome == "agrees"
 
     @property
-    def model(self) -> Model:
+    def reason(self) -> str:
+        return self._reason
+
+    @property
+    def model(self) -> object:
         return self.models[0].model
+
+    @property
+    def tally(self) -> Tally:
+        return _pooled(self.models[:1] if self.outcome == "refuted" else self.models)
 
     @property
     def coverage(self) -> float | None:
@@ -56,11 +89,9 @@ class CoverageVerdict:
     def summary(self) -> str:
         return f"coverage {_percent(self.tally)} at n = {self.n}; claimed {100 * self.level:g}%"
 
-    def explain(self) -> str:
-        """Return the outcome with its evidence, in a few lines."""
+    def _details(self) -> list[str]:
         lead, total = self.models[0], sum(each.replications for each in self.models)
-        lines = [f"{self.outcome.upper()}  {self.estimator}, target {self.target}: {self.reason}"]
-        lines.append(self.summary)
+        lines = [self.summary]
         if len(self.models) > 1 and self.outcome != "refuted":
             agreeing = sum(each.outcome == "agrees" for each in self.models)
             lines.append(
@@ -74,24 +105,55 @@ class CoverageVerdict:
                 + f"; their width is {lead.width_ratio:.2g} times what the spread calls for"
                 * math.isfinite(lead.width_ratio)
             )
-        lines += [self.advice] * bool(self.advice)
         confirmed = "confirmed on fresh seeds; " * (self.outcome == "refuted")
-        lines.append(f"{confirmed}{self.failures} of {total} replications failed")
+        lines += [self.advice, f"{confirmed}{self.failures} of {total} replications failed"]
         causes = sum((each.failures for each in self.models), Counter[str]())
-        lines += [f"  {n} × {cause}" for cause, n in causes.most_common(_MOST_FAILURES_SHOWN)]
-        return "\n  ".join([*lines, f"model: {self.model!r}", f"replay: {self.replay}"])
+        return [*lines, *commonest(causes), f"model: {lead.name}"]
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return the verdict in JSON's types."""
-        names = ("outcome", "estimator", "target", "summary", "reason", "level", "n", "coverage")
-        return {name: getattr(self, name) for name in (*names, "failures", "replay")} | {
+    def _figures(self) -> dict[str, Any]:
+        figures = {name: getattr(self, name) for name in ("level", "n", "coverage", "failures")}
+        return figures | {
             "interval": list(self.interval),
-            "explanation": self.explain(),
-            "models": [each.to_dict() for each in self.models],
+            "models": [m.to_dict() for m in self.models],
         }
 
-    def __repr__(self) -> str:
-        return self.explain()
+
+def conclude(
+    found: Sequence[ModelCoverage], test: CoverageTest, max_width: float, cut_short: str | None
+) -> tuple[Outcome, str, str]:
+    """Return the outcome, its reason, and what to make of it. The most urgent model is first."""
+    lead = found[0]
+    if lead.outcome == "refuted":
+        if (lead.tally.coverage or 0) > test.level:
+            return "refuted", "the intervals cover too often", "the standard error is too large"
+        below, above = lead.tally.below, lead.tally.above
+        is_lopsided = min(below, above) < max(below, above) / 3
+        advice = "the misses are lopsided, as from a bias" if is_lopsided else "they are too narrow"
+        return "refuted", "the intervals cover too rarely", advice
+    if lead.failures:
+        return "inconclusive", "some replications failed", "mend those, and check again"
+    if cut_short:
+        return "inconclusive", cut_short, "running it to the end would settle it"
+    bad = test.coverage_at(TOO_LOW.bad)
+    if lead.outcome == "inconclusive":
+        advice = "a larger n would show whether it comes closer to the level"
+        return "inconclusive", "the coverage is too near the limit of what is tolerated", advice
+    seen = f"would have seen a coverage of {bad:.1%} on any one model"
+    low, high = _pooled(found).interval
+    if high < test.level:
+        return "agrees", f"the intervals cover less than claimed, but more than {bad:.1%}", seen
+    if low < test.coverage_at(TOO_HIGH.good):
+        return "agrees", "the intervals cover about as claimed", seen
+    ratio = median(each.width_ratio for each in found)
+    width = f"{ratio:.2g} times as wide as needed" if ratio < 1e3 else "far wider than needed"
+    if ratio > max_width:
+        advice = "if that is intended, pass max_width=float('inf'); sharp=True refutes them"
+        return "inconclusive", f"the intervals cover, but are {width}", advice
+    return "agrees", f"the intervals cover, but are conservative: {width}", seen
+
+
+def _pooled(found: Sequence[ModelCoverage]) -> Tally:
+    return sum((each.tally for each in found), Tally(0, 0, 0))
 
 
 def _percent(tally: Tally) -> str:

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ratecheck.modelling.numeric import Array
+from ratecheck.arrays import Array
+from ratecheck.inference.summaries import Summary
 from ratecheck.reports.text import with_interval
-from ratecheck.verdicts.conclusion import Conclusion
-from ratecheck.verdicts.rungs import Rung
+from ratecheck.reports.verdict import Verdict
 
 try:
     from matplotlib.figure import Figure
@@ -28,39 +28,39 @@ _LOSSES = {"mae": "mean absolute error", "rmse": "root mean square error"}
 _MOST_TICKS = 4
 
 
-def plot(conclusion: Conclusion, axes: Any = None) -> Figure:
+def plot(verdict: Verdict, axes: Any = None) -> Figure:
     """Draw on three given axes, or else on a new pyplot figure."""
-    if not _measured(conclusion.finding.rungs):
-        raise ValueError(f"there is no error to plot: {conclusion.finding.reason}")
+    if not _measured(verdict.finding.rungs):
+        raise ValueError(f"there is no error to plot: {verdict.finding.reason}")
     if axes is None:
         from matplotlib import pyplot
 
-        return _fill(pyplot.figure(figsize=SIZE), conclusion)
+        return _fill(pyplot.figure(figsize=SIZE), verdict)
     if len(panels := np.ravel(axes)) != 3:
         raise ValueError(f"axes must be three, as from plt.subplots(1, 3); got {len(panels)}")
-    _draw(conclusion, *panels)
+    _draw(verdict, *panels)
     return panels[0].figure
 
 
-def as_svg(conclusion: Conclusion) -> bytes:
+def as_svg(verdict: Verdict) -> bytes:
     """Return the figure without involving pyplot, so that no window opens."""
     image = io.BytesIO()
-    figure = _fill(Figure(figsize=SIZE), conclusion)
+    figure = _fill(Figure(figsize=SIZE), verdict)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # a name's missing glyphs
         figure.savefig(image, format="svg", metadata={"Date": None})
     return image.getvalue()
 
 
-def _fill(figure: Figure, conclusion: Conclusion) -> Figure:
-    _draw(conclusion, *figure.subplots(1, 3, gridspec_kw=_MARGINS))
-    target = f", {conclusion.target}" if conclusion.target else ""
-    title = " ".join(f"{conclusion.estimator[:60]}{target[:40]}: {conclusion.outcome}".split())
+def _fill(figure: Figure, verdict: Verdict) -> Figure:
+    _draw(verdict, *figure.subplots(1, 3, gridspec_kw=_MARGINS))
+    target = f", {verdict.target}" if verdict.target else ""
+    title = " ".join(f"{verdict.estimator[:60]}{target[:40]}: {verdict.outcome}".split())
     figure.suptitle(title, fontsize=11, parse_math=False, usetex=False)
     return figure
 
 
-def _draw(conclusion: Conclusion, against: Any, ratio: Any, parts: Any) -> None:
-    finding = conclusion.finding
+def _draw(verdict: Verdict, against: Any, ratio: Any, parts: Any) -> None:
+    finding = verdict.finding
     rungs = _measured(finding.rungs)
     n, rate = np.array([[rung.n, rung.rate] for rung in rungs], dtype=float).T
     risk = _band(rungs, "risk")
@@ -72,10 +72,10 @@ def _draw(conclusion: Conclusion, against: Any, ratio: Any, parts: Any) -> None:
     against.set_title(slope.replace("-", "−"), fontsize=10)
     _line(against, n, risk * rate, "risk, 95% band", _BLUE, "o")
     against.plot(n, level * rate, "k--", linewidth=1, label=_theory_label(finding.rate))
-    against.set_ylabel(_LOSSES.get(conclusion.loss, f"{conclusion.loss} of |error|"))
+    against.set_ylabel(_LOSSES.get(verdict.loss, f"{verdict.loss} of |error|"))
     _log_y(against, risk * rate, level * rate)
 
-    others = [kept for other in conclusion.findings[1:] if (kept := _measured(other.rungs))]
+    others = [kept for other in verdict.findings[1:] if (kept := _measured(other.rungs))]
     ratio.set_title("ratio" + ", with other models in grey" * bool(others), fontsize=10)
     for other in others:
         ratio.plot(
@@ -99,11 +99,11 @@ def _draw(conclusion: Conclusion, against: Any, ratio: Any, parts: Any) -> None:
         _finish(panel)
 
 
-def _measured(rungs: Sequence[Rung]) -> list[Rung]:
+def _measured(rungs: Sequence[Summary]) -> list[Summary]:
     return [rung for rung in rungs if rung.risk.value]
 
 
-def _band(rungs: Sequence[Rung], of: str) -> Array:
+def _band(rungs: Sequence[Summary], of: str) -> Array:
     """Return three rows, in units of theory: a figure's size, and the ends of its 95% interval."""
     figures = [getattr(rung, of) for rung in rungs]
     if of == "risk":  # on the log scale, where the band cannot reach 0

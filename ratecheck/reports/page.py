@@ -91,9 +91,9 @@ def _figure(record: dict[str, Any]) -> str:
     if not (record.get("findings") and record["slope"] is not None and find_spec("matplotlib")):
         return ""
     from ratecheck.reports.figures import as_svg
-    from ratecheck.verdicts.conclusion import Conclusion
+    from ratecheck.reports.verdict import Verdict
 
-    data = base64.b64encode(as_svg(Conclusion.from_dict(record))).decode()
+    data = base64.b64encode(as_svg(Verdict.from_dict(record))).decode()
     description = "Risk against theory, their ratio, and bias beside spread"
     return f'<img alt="{description}" src="data:image/svg+xml;base64,{data}">'
 

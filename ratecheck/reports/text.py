@@ -1,34 +1,24 @@
 """A verdict as the text that a failing test prints."""
 
 import math
-from collections import Counter
+from typing import TYPE_CHECKING
 
-from ratecheck.verdicts.conclusion import Conclusion
-from ratecheck.verdicts.findings import Finding
-from ratecheck.verdicts.measurements import Measured
+from ratecheck.inference.statistics import Statistic
+from ratecheck.reports.findings import Finding
+
+if TYPE_CHECKING:
+    from ratecheck.reports.verdict import Verdict
 
 _MOST_COLUMNS = 7
-_MOST_FAILURES_SHOWN = 3
 _CAUSES = {
     "bias": "it does not vanish fast enough, as with oversmoothing or a fixed k in a plug-in",
     "spread": "it does not shrink fast enough, as with undersmoothing or unused data",
 }
 
 
-def explain(conclusion: Conclusion) -> str:
-    finding = conclusion.finding
-    target = f", target {conclusion.target}" if conclusion.target else ""
-    lines = [
-        evidence(finding),
-        *_table(finding),
-        *_diagnosis(finding),
-        *_scope(conclusion),
-        *_failures(conclusion),
-    ]
-    lines += [f"model: {finding.model}"] * bool(finding.model)
-    lines += [f"replay: {conclusion.replay}"] * bool(conclusion.replay)
-    headline = f"{conclusion.outcome.upper()}  {conclusion.estimator}{target}: {finding.reason}"
-    return "\n  ".join([headline, *lines])
+def details(verdict: "Verdict") -> list[str]:
+    finding = verdict.finding
+    return [evidence(finding), *_table(finding), *_diagnosis(finding), *_scope(verdict)]
 
 
 def evidence(finding: Finding) -> str:
@@ -39,7 +29,7 @@ def evidence(finding: Finding) -> str:
     return f"slope {with_interval(finding.slope)} over {sizes}; theory {finding.theory_slope:.2f}"
 
 
-def with_interval(figure: Measured) -> str:
+def with_interval(figure: Statistic) -> str:
     """Return a figure and its 95% interval, to two decimals or as many as tell the ends apart."""
     low, high = figure.interval
     digits = 2 if high - low >= 0.02 else 3
@@ -88,32 +78,25 @@ def _diagnosis(finding: Finding) -> list[str]:
     return lines + [finding.advice] * bool(finding.advice)  # type: ignore[list-item]
 
 
-def _scope(conclusion: Conclusion) -> list[str]:
+def _scope(verdict: "Verdict") -> list[str]:
     """Say what was checked, and for a pass what could not have been seen."""
-    finding, notes = conclusion.finding, []
-    if len(conclusion.findings) > 1 and conclusion.outcome != "refuted":
-        agreeing = sum(other.outcome == "agrees" for other in conclusion.findings)
-        notes.append(
-            f"{agreeing} of {len(conclusion.findings)} models agree, the closest call shown"
-        )
-    relevant = [finding] if conclusion.outcome == "refuted" else conclusion.findings
+    finding, notes = verdict.finding, []
+    if len(verdict.findings) > 1 and verdict.outcome != "refuted":
+        agreeing = sum(other.outcome == "agrees" for other in verdict.findings)
+        notes.append(f"{agreeing} of {len(verdict.findings)} models agree, the closest call shown")
+    relevant = [finding] if verdict.outcome == "refuted" else verdict.findings
     if furthest := max(other.spot_checked_at or 0 for other in relevant):
         notes.append(f"spot check at n = {size_text(furthest)}")
     if finding.confirmed:
         notes.append("confirmed on fresh seeds")
-    if conclusion.loss != "mae":
-        notes.append(f"loss: {conclusion.loss}")
+    if verdict.loss != "mae":
+        notes.append(f"loss: {verdict.loss}")
     if finding.sampler:
         notes.append("only the rows nearest x0" if finding.sampler == "local" else "full samples")
-    total = sum(other.replications for other in conclusion.findings)
-    lines = ["; ".join([*notes, f"{conclusion.failures} of {total} replications failed"])]
-    if conclusion.resolution:
-        gap = math.ceil(conclusion.resolution * 1000 - 1e-9) / 1000
+    total = sum(other.replications for other in verdict.findings)
+    lines = ["; ".join([*notes, f"{verdict.failures} of {total} replications failed"])]
+    if verdict.resolution:
+        gap = math.ceil(verdict.resolution * 1000 - 1e-9) / 1000
         lines.append(f"would have seen an exponent off by {gap:g}, but not a logarithmic factor")
-    unsettled = [other for other in conclusion.findings if conclusion and other.outcome != "agrees"]
+    unsettled = [other for other in verdict.findings if verdict and other.outcome != "agrees"]
     return lines + [f"unsettled, but not suspect: {other.model}" for other in unsettled]
-
-
-def _failures(conclusion: Conclusion) -> list[str]:
-    counts = sum((Counter(finding.failures) for finding in conclusion.findings), Counter[str]())
-    return [f"  {count} × {cause}" for cause, count in counts.most_common(_MOST_FAILURES_SHOWN)]

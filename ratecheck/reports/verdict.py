@@ -1,17 +1,72 @@
-"""The result that users hold: a conclusion that can show itself."""
+"""The verdict on a rate."""
 
-from typing import Any
+from collections import Counter
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
 
-from ratecheck.reports import page, text
-from ratecheck.verdicts.conclusion import Conclusion
+from ratecheck.inference.statistics import Outcome, Statistic
+from ratecheck.inference.summaries import Summary
+from ratecheck.reports import text
+from ratecheck.reports.findings import Finding
+from ratecheck.reports.result import Result, commonest
 
 
-class Verdict(Conclusion):
-    """Whether an estimator's error falls as claimed. Truthy only if `outcome` is "agrees"."""
+@dataclass(frozen=True, repr=False)
+class Verdict(Result):
+    """Whether an estimator's error falls as claimed. Truthy only if `outcome` is "agrees".
 
-    def explain(self) -> str:
-        """Return the outcome with its evidence, in a few lines."""
-        return text.explain(self)
+    There is a finding for each model or problem. The first explains the outcome, and `model` is
+    its model or problem. `derivation` is theory's working, if the rate was derived.
+    """
+
+    outcome: Outcome
+    findings: tuple[Finding, ...]
+    estimator: str
+    target: str | None = None
+    sharp: bool = False
+    loss: str = "mae"
+    seed: int | None = None
+    replay: str | None = None
+    derivation: str | None = None
+    model: Any = field(default=None, compare=False)
+    _stored: dict[str, Any] | None = field(default=None, compare=False)
+
+    @property
+    def finding(self) -> Finding:
+        return self.findings[0]
+
+    @property
+    def reason(self) -> str:
+        return self.finding.reason
+
+    @property
+    def summary(self) -> str:
+        return text.evidence(self.finding)
+
+    @property
+    def slope(self) -> float | None:
+        """The slope of log risk on log n; None if there was no error to measure."""
+        return self.finding.slope and self.finding.slope.value
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The slope's 95% interval."""
+        return self.finding.slope and self.finding.slope.interval
+
+    @property
+    def sizes(self) -> tuple[float, ...]:
+        return tuple(rung.n for rung in self.finding.rungs)
+
+    @property
+    def failures(self) -> int:
+        """How many replications raised or were not finite, over all the models."""
+        return self._causes.total()
+
+    @property
+    def resolution(self) -> float | None:
+        """For a pass, the smallest gap in the exponent that it would have seen."""
+        resolutions = [finding.resolution for finding in self.findings if finding.resolution]
+        return max(resolutions) if self and resolutions else None
 
     def plot(self, axes: Any = None) -> Any:
         """Draw risk against theory, their ratio, and bias beside spread; return the figure.
@@ -30,27 +85,63 @@ class Verdict(Conclusion):
         rows = []
         for finding in self.findings:
             for rung in finding.rungs:
-                row = {"estimator": self.estimator, "target": self.target, "model": finding.model}
-                counts = {
+                row: dict[str, Any] = {"estimator": self.estimator, "target": self.target}
+                row |= {"model": finding.model, "outcome": finding.outcome, "n": rung.n}
+                row |= {
                     "replications": rung.replications,
                     "failures": rung.replications - rung.usable,
                 }
-                figures = {"theory": rung.rate}
+                row["theory"], unit = rung.rate, rung.rate if rung.usable > 1 else float("nan")
                 for name in ("risk", "bias", "spread"):
-                    figure = getattr(rung, name).times(
-                        rung.rate if rung.usable > 1 else float("nan")
-                    )
-                    figures |= {name: figure.value, f"{name}_se": figure.error}
-                figures["ratio"] = figures["risk"] / rung.rate
-                rows.append({**row, "outcome": finding.outcome, "n": rung.n, **counts, **figures})
+                    figure = getattr(rung, name).times(unit)
+                    row |= {name: figure.value, f"{name}_se": figure.error}
+                rows.append(row | {"ratio": row["risk"] / rung.rate})
         return rows
 
+    def explain(self) -> str:
+        return self._stored["explanation"] if self._stored else super().explain()
+
     def to_dict(self) -> dict[str, Any]:
-        words = {"summary": text.evidence(self.finding), "explanation": self.explain()}
-        return super().to_dict() | words
+        return dict(self._stored) if self._stored else super().to_dict()
 
-    def __repr__(self) -> str:
-        return self.explain()
+    @classmethod
+    def from_dict(cls, record: dict[str, Any]) -> Self:
+        """Rebuild what `to_dict` gave. It keeps its own words, and the model stays text."""
 
-    def _repr_html_(self) -> str:
-        return page.card(self.to_dict())
+        def finding(entry: dict[str, Any]) -> Finding:
+            rungs = tuple(_rebuilt(Summary, rung) for rung in entry["rungs"])
+            return _rebuilt(Finding, entry | {"rungs": rungs})
+
+        findings = tuple(map(finding, record["findings"]))
+        return _rebuilt(cls, record | {"findings": findings, "_stored": record})
+
+    @property
+    def _causes(self) -> Counter[str]:
+        return sum((Counter(finding.failures) for finding in self.findings), Counter[str]())
+
+    def _details(self) -> list[str]:
+        model = [f"model: {self.finding.model}"] if self.finding.model else []
+        return [*text.details(self), *commonest(self._causes), *model]
+
+    def _figures(self) -> dict[str, Any]:
+        names = ["slope", "interval", "sizes", "failures", "resolution", "findings"]
+        names += ["sharp", "loss", "seed", "derivation"]
+        return {name: _plain(getattr(self, name)) for name in names} | {"model": self.finding.model}
+
+
+def _plain(value: Any) -> Any:
+    """Return it in JSON's types, without the errors of single replications."""
+    if isinstance(value, Finding | Summary):
+        names = [each.name for each in fields(value) if each.name != "errors"]
+        return {name: _plain(getattr(value, name)) for name in names}
+    if isinstance(value, Statistic):
+        return {name: float(number) for name, number in value._asdict().items()}
+    return [_plain(item) for item in value] if isinstance(value, tuple) else value
+
+
+def _rebuilt(kind: Any, record: dict[str, Any]) -> Any:
+    arguments = {each.name: record[each.name] for each in fields(kind) if each.name in record}
+    for name, value in arguments.items():
+        if isinstance(value, dict) and tuple(value) == Statistic._fields:
+            arguments[name] = Statistic(**value)
+    return kind(**arguments)

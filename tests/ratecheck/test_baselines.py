@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import ratecheck as rc
-from ratecheck.checks import sources
-from ratecheck.modelling.noise import NOISES
-from ratecheck.verdicts.comparisons import BLOCKS, MARGIN, Change
+from ratecheck.inference.changes import BLOCKS, MARGIN, Change
+from ratecheck.problems import arguments as requests
+from ratecheck.problems.regression.noise import NOISES
 
 FLAT = rc.Model("0")
 
@@ -119,8 +119,8 @@ def test_every_kind_of_target_and_model_is_rebuilt(record, compare, estimator, t
 def test_a_strategys_models_come_from_the_file(record, compare, monkeypatch):
     options = {"n": 16, "replications": 32, "examples": 2}
     recorded = record(first, "E[m]", rc.models(), **options)
-    generate = sources.generate
-    monkeypatch.setattr(sources, "generate", lambda s, count, seed: generate(s, count, seed + 1))
+    generate = requests.generate
+    monkeypatch.setattr(requests, "generate", lambda s, count, seed: generate(s, count, seed + 1))
     assert compare(first, "E[m]", rc.models(), **options).models == recorded.models
     with pytest.raises(AssertionError, match="another value of `models`"):
         compare(first, "E[m]", rc.models(d=2), **options)

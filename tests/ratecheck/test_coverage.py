@@ -11,7 +11,7 @@ import pytest
 import estimators
 import ratecheck as rc
 from ratecheck import journal
-from ratecheck.verdicts.coverage import CoverageTest, Tally
+from ratecheck.inference.coverage import CoverageTest, Tally
 
 LINE = rc.Model("1 + x")
 

@@ -1,6 +1,5 @@
 """A quick, seeded part of the studies in benchmarks/."""
 
-import numpy as np
 import pytest
 
 import ratecheck as rc
@@ -32,7 +31,7 @@ def test_coarse_bins_that_start_luckily_at_a_threshold_are_not_refuted():
 
 @pytest.mark.parametrize(("gap", "outcome"), [(0, "agrees"), (0.1, "refuted")])
 def test_synthetic_errors_are_judged_rightly(gap, outcome):
-    draw, rng = synthetic_errors.power_law("Gaussian", gap), np.random.default_rng(0)
-    outcomes = [synthetic_errors.check(draw, rng).outcome for _ in range(100)]
+    problem = synthetic_errors.power_law("Gaussian", gap)
+    outcomes = [synthetic_errors.check(problem, seed).outcome for seed in range(100)]
     assert outcomes.count(outcome) >= 93
     assert gap or "refuted" not in outcomes

@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 import ratecheck as rc
-from ratecheck.simulation.sampling import draw
-from ratecheck.simulation.sizes import PointScaling
+from ratecheck.problems.regression.sampling import draw
+from ratecheck.problems.regression.tuning import PointTuner
 
 VANISHING = rc.Model("2 + abs(x)", nu="h")
 
@@ -24,7 +24,7 @@ def window_mean(X, y, x0, h):
     ids=repr,
 )
 def test_both_samplers_give_the_same_distribution_of_errors(model):
-    size, rng = PointScaling(model, None).at(1500), np.random.default_rng(0)
+    size, rng = PointTuner(model).at(1500), np.random.default_rng(0)
     x0, estimates, counts = model.point[0], [], []
     for rows in (size.n, round(2 * size.window)):
         X, y = draw(model, size, rows, 1500, rng)
@@ -40,7 +40,7 @@ def test_both_samplers_give_the_same_distribution_of_errors(model):
 )
 def test_the_window_holds_as_many_points_as_the_bandwidth_equation_says(nu, n):
     model = rc.Model("x", nu=nu, sigma=0.5, omega="3*h")
-    size = PointScaling(model, None).at(n)
+    size = PointTuner(model).at(n)
     X, _ = draw(model, size, round(2 * size.window), 200, np.random.default_rng(1))
     mean_count = np.mean((np.abs(X) <= size.h).sum(axis=1))
     expected = (0.5 / (3 * size.h)) ** 2

@@ -20,9 +20,9 @@ from joblib.externals.loky import get_reusable_executor
 
 import ratecheck as rc
 from ratecheck import journal
-from ratecheck.modelling.noise import NOISES
-from ratecheck.simulation.batches import Batch
-from ratecheck.simulation.fingerprints import fingerprint
+from ratecheck.engine.batches import Batch
+from ratecheck.engine.fingerprints import fingerprint
+from ratecheck.problems.regression.noise import NOISES
 
 LINE = rc.Model("x")
 MODELS = [LINE, rc.Model(lambda X: X[:, 0] ** 2)]
@@ -88,7 +88,7 @@ STUDY = """
 import itertools, os, signal
 import numpy as np
 import ratecheck as rc
-from ratecheck.simulation import checkpoints
+from ratecheck.engine import checkpoints
 
 TRIMMED = {"low", "high", "neither"}
 calls = itertools.count()

@@ -97,7 +97,7 @@ def test_an_exploding_design_keeps_its_precision_next_to_x0():
 
 @pytest.mark.parametrize("mass", [1e-3, 1e-30, 1e-290])
 def test_quantiles_are_accurate_far_below_any_full_sample(mass):
-    (h,) = Model("0", nu=(0, "exp(-1/h)")).law.beside(0, np.array([mass]))[0]
+    (h,) = Model("0", nu=(0, "exp(-1/h)")).covariates.beside(0, np.array([mass]))[0]
     tail, _ = integrate.quad(lambda u: math.exp(-u) / (u + 1 / h) ** 2, 0, np.inf)
     log_mass = -1 / h + math.log(tail / special.expn(2, 1))
     assert log_mass == pytest.approx(math.log(mass), abs=2e-3)

@@ -9,16 +9,23 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import ratecheck as rc
-from ratecheck.checks.sources import gather
-from ratecheck.modelling.adaptation import adapt
-from ratecheck.modelling.targets import Target
+from ratecheck.problems.arguments import Request
+from ratecheck.problems.regression.targets import read_target
 
 dimensions, smoothness = st.integers(1, 4), st.sampled_from([0.5, 1, 1.5, 2, 3])
 few = settings(max_examples=20)
 
 
+def adapt(model, target):
+    return model.adapted_to(read_target(target))
+
+
+def gather(strategy, seed):
+    return [scenario.source for scenario in Request("E[m]", strategy).scenarios(seed)]
+
+
 def values_of(model, target):
-    fitted = adapt(model, Target.read(target))
+    fitted = adapt(model, target)
     return fitted, fitted.regression(fitted.sample(20_000, rng=0)[0])
 
 
@@ -58,7 +65,7 @@ def test_a_function_with_a_given_modulus_attains_it(model):
 @settings(max_examples=8)
 @given(rc.models(nu=rc.design_shapes()))
 def test_at_a_point_the_truth_is_away_from_zero(model):
-    assert abs(adapt(model, Target.read("m(x0)")).truth("m(x0)")) >= 1
+    assert abs(adapt(model, "m(x0)").truth("m(x0)")) >= 1
 
 
 SHELF = rc.Model("2*sign(x - 0.43)*abs(x - 0.43)^1.5 - 0.5*(x - 0.43)", s=1.5, adaptable=True)
@@ -109,7 +116,7 @@ def test_a_rapidly_bending_g_gets_a_gentle_model(model):
 
 def test_a_model_that_the_user_wrote_is_never_altered():
     model = rc.Model("x + 5", sigma=3)
-    assert adapt(model, Target.read("P(m > 0.5)")) is model
+    assert adapt(model, "P(m > 0.5)") is model
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -125,8 +132,9 @@ def test_the_models_of_a_seed_do_not_depend_on_what_else_is_imported(tmp_path):
     (tmp_path / "constants.py").write_text("VALUES = " + repr([0.31 + i / 997 for i in range(200)]))
     script = (
         "import constants, ratecheck as rc, hypothesis.strategies as st\n"
-        "from ratecheck.checks.sources import gather\n"
-        "print(gather(rc.models(sigma=st.floats(0.1, 1)), 3))"
+        "from ratecheck.problems.arguments import Request\n"
+        "request = Request('E[m]', rc.models(sigma=st.floats(0.1, 1)))\n"
+        "print([scenario.source for scenario in request.scenarios(3)])"
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert output.strip() == str(gather(rc.models(sigma=st.floats(0.1, 1)), 3))

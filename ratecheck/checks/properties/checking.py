@@ -7,24 +7,24 @@ from typing import Any
 import pytest
 
 from ratecheck import journal
-from ratecheck.checks.properties.laws import LAWS, STRICT_LAWS
-from ratecheck.checks.properties.results import PropertyResult, PropertyVerdict
 from ratecheck.checks.properties.search import least_rows, search
-from ratecheck.checks.properties.trials import Counterexample, Failed, Trial
 from ratecheck.checks.replay import replay_line
-from ratecheck.checks.sources import effective_seed
-from ratecheck.modelling.model import MOST_DIMENSIONS
-from ratecheck.modelling.targets import Target
-from ratecheck.simulation.batches import global_generators_kept
-from ratecheck.simulation.subjects import Subject
+from ratecheck.checks.studies import effective_seed
+from ratecheck.engine.batches import global_generators_kept, seed_global_generators
+from ratecheck.engine.estimator import Estimator
+from ratecheck.problems.arguments import PROPERTIES, STRICT_PROPERTIES, Request
+from ratecheck.problems.trials import Counterexample, Failed, Trial
+from ratecheck.protocol import Experiment, Sample
+from ratecheck.reports.properties import PropertyResult, PropertyVerdict
 from ratecheck.validation import flag, one_of, whole_number
 
-_ALL_LAWS = LAWS | STRICT_LAWS
+_NAMES = [*PROPERTIES, *STRICT_PROPERTIES]
+_WORST_FIRST = ("fails", "not checked", "holds", "not applicable")
 
 
 def check_properties(
     estimator: Any,
-    target: str,
+    target: Any,
     *,
     d: int = 1,
     s: float = 1,
@@ -33,12 +33,13 @@ def check_properties(
     only: str | Iterable[str] | None = None,
     examples: int = 10,
     seed: int = 0,
+    name: str | None = None,
 ) -> PropertyVerdict:
     """Check what must hold exactly on every sample, such as that row order does not matter.
 
     Parameters
     ----------
-    estimator, target : as for `check_rate`
+    estimator, target, name : as for `check_rate`
     d, s : the dimension of X, and the smoothness that the estimator is told
     waive : properties to leave out, each with its reason: {"row order": "splits the sample"}
     strict : also demand "tie order" and "narrow integers"
@@ -53,25 +54,36 @@ def check_properties(
     >>> check_properties(lambda X, y: y[1:].mean(), "E[m]").failed
     ['row order']
     """
-    subject, waivers = Subject(estimator, Target.read(target)), _read_waivers(waive)
+    subject, request, waivers = Estimator(estimator, name), Request(target), _read_waivers(waive)
     names, seed = _chosen(strict, only), effective_seed(seed)
     examples = whole_number("examples", examples, least=1, most=100_000)
-    trial = Trial(subject, whole_number("d", d, least=1, most=MOST_DIMENSIONS), s)
-    with global_generators_kept():
-        found = _results(trial, [name for name in names if name not in waivers], examples, seed)
-    results = {name: found.get(name) or PropertyResult("waived", waivers[name]) for name in names}
+
+    def apply(experiment: Experiment, sample: Sample, global_seed: int) -> Any:
+        estimate = subject.bind(experiment, sample, seed=0)
+        seed_global_generators(global_seed)
+        return estimate(sample)
+
+    results = {each: PropertyResult("not applicable") for each in names if each not in waivers}
+    trials = request.trials(apply, subject.asked, d, s, seed)
+    shown = trials[0]
+    with global_generators_kept(), subject.named_in_errors():
+        for trial in trials:
+            for each, found in _results(trial, list(results), examples, seed).items():
+                if _WORST_FIRST.index(found.status) < _WORST_FIRST.index(results[each].status):
+                    results[each], shown = found, trial if found.status == "fails" else shown
+    results = {each: results.get(each) or PropertyResult("waived", waivers[each]) for each in names}
 
     options: dict[str, Any] = {"d": d, "s": s, "waive": waivers or None, "strict": strict}
     options |= {"only": None if only is None else names, "examples": examples, "seed": seed}
-    replay = replay_line(check_properties, subject, None, options)
-    verdict = PropertyVerdict(results, subject.name, subject.target.text, replay)
+    replay = replay_line(check_properties, subject, shown.code, options)
+    verdict = PropertyVerdict(results, subject.name, request.target, replay)
     journal.publish(verdict)
     return verdict
 
 
 def parametrize_with_properties(
     estimators: Any,
-    target: str,
+    target: Any,
     *,
     waive: Mapping[str, str] | None = None,
     strict: bool = False,
@@ -88,38 +100,38 @@ def parametrize_with_properties(
     ... def test_mean(estimator, check):
     ...     check(estimator)
     """
-    goal, waivers, cases = Target.read(target), _read_waivers(waive), []
+    Request(target)  # so that a bad one fails when the tests are collected
+    waivers, cases = _read_waivers(waive), []
     names = _chosen(strict, options.pop("only", None))
     if isinstance(estimators, list | tuple) and not estimators:
         raise ValueError("estimators is empty, so nothing would be tested; pass at least one")
     for estimator in estimators if isinstance(estimators, list | tuple) else [estimators]:
-        label = Subject(estimator, goal).name
+        label = Estimator(estimator).name
         for name in names:
-            check = partial(_assert_property, target=target, name=name, **options)
+            check = partial(_assert_property, target=target, only=name, **options)
             marks = [pytest.mark.xfail(reason=waivers[name], run=False)] if name in waivers else []
             test_id = f"{label}-{name.replace(' ', '_')}"
             cases.append(pytest.param(estimator, check, id=test_id, marks=marks))
     return pytest.mark.parametrize(("estimator", "check"), cases)
 
 
-def _assert_property(estimator: Any, *, target: str, name: str, **options: Any) -> None:
+def _assert_property(estimator: Any, *, target: Any, only: str, **options: Any) -> None:
     __tracebackhide__ = True
-    verdict = check_properties(estimator, target, only=name, **options)
-    if not verdict:
-        raise AssertionError(verdict.explain())
-    if verdict.properties[name].status == "not applicable":
-        pytest.skip(f"{name!r} does not apply to {verdict.estimator} for {target}")
+    verdict = check_properties(estimator, target, only=only, **options)
+    if verdict.properties[only].status == "not applicable":
+        pytest.skip(f"{only!r} does not apply to {verdict.estimator} here")
+    verdict.require()
 
 
 def _results(trial: Trial, names: list[str], examples: int, seed: int) -> dict[str, PropertyResult]:
     try:
         rows = least_rows(trial, seed)
     except Failed as failure:
-        detail = f"on ordinary samples with d={trial.model.d}, it {failure}"
+        detail = f"on ordinary {trial.samples_are}, it {failure}"
         return dict.fromkeys(names, PropertyResult("not checked", detail))
-    results = {}
+    results, demands = {}, {**trial.properties, **trial.strict_properties}
     for name in names:
-        found = search(trial, _ALL_LAWS[name], rows, examples, seed)
+        found = name in demands and search(trial, demands[name], rows, examples, seed)
         if isinstance(found, Counterexample):
             results[name] = PropertyResult("fails", found.fault, found)
         else:
@@ -129,10 +141,8 @@ def _results(trial: Trial, names: list[str], examples: int, seed: int) -> dict[s
 
 def _chosen(strict: bool, only: str | Iterable[str] | None) -> list[str]:
     if only is None:
-        return list(_ALL_LAWS if flag("strict", strict) else LAWS)
-    names = [
-        one_of("only", name, _ALL_LAWS) for name in ([only] if isinstance(only, str) else only)
-    ]
+        return list(_NAMES if flag("strict", strict) else PROPERTIES)
+    names = [one_of("only", name, _NAMES) for name in ([only] if isinstance(only, str) else only)]
     if not names:
         raise ValueError("only is empty; name at least one property, or leave it out")
     return names
@@ -148,4 +158,4 @@ def _read_waivers(waive: Mapping[str, str] | None) -> dict[str, str]:
             "waive must give each property a reason, as in {'row order': 'splits the sample'}; "
             f"got {waive!r}"
         )
-    return {one_of("a waived property", name, _ALL_LAWS): why for name, why in waive.items()}
+    return {one_of("a waived property", name, _NAMES): why for name, why in waive.items()}

@@ -5,9 +5,8 @@ Once one has, the smallest part of it that still shows the fault is the countere
 """
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -16,9 +15,8 @@ from hypothesis import Phase, find
 from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 
-from ratecheck.checks.properties.laws import Law
-from ratecheck.checks.properties.trials import Call, Counterexample, Failed, Trial
-from ratecheck.modelling.generation import reproducibly
+from ratecheck.problems.generation import reproducibly
+from ratecheck.problems.trials import Call, Counterexample, Failed, Property, Trial
 
 Recipe = tuple[int, ...]
 Build = Callable[..., Call]
@@ -27,7 +25,6 @@ Found = tuple[Call, Counterexample] | None
 _LEAST_ROWS = (128, 512, 2048)  # tried in turn, for an estimator that needs many
 _PROBES = 3
 _PARTS_TRIED = 100
-_DECIMALS = (1, 2, 3, 4, 6)
 
 
 def least_rows(trial: Trial, seed: int) -> int:
@@ -44,14 +41,16 @@ def least_rows(trial: Trial, seed: int) -> int:
     return probe(_LEAST_ROWS[-1])
 
 
-def search(trial: Trial, law: Law, rows: int, examples: int, seed: int) -> Counterexample | bool:
-    """Return a small counterexample or, if there is none, whether the law was put to the test."""
+def search(
+    trial: Trial, demand: Property, rows: int, examples: int, seed: int
+) -> Counterexample | bool:
+    """Return a small counterexample or, if there is none, whether the property applied."""
     was_tested = False
 
     def counterexample(call: Call) -> Counterexample | None:
         nonlocal was_tested
         with suppress(Failed):  # on the unchanged sample, so there is nothing to compare with
-            for result in law(trial, call):
+            for result in demand(trial, call):
                 if isinstance(result, Counterexample):
                     return result
                 was_tested |= result
@@ -72,7 +71,7 @@ def search(trial: Trial, law: Law, rows: int, examples: int, seed: int) -> Count
 
     # Runs of rows reach a fault that needs many; single rows can then be deleted.
     for parts in (_runs, _subsets):
-        whole, n = found[0], len(found[0].y)
+        whole, n = found[0], found[0].length
         smaller = n > 2 and find_among(
             parts(n),
             lambda *kept, whole=whole: whole.rows(np.array(kept)),
@@ -80,7 +79,7 @@ def search(trial: Trial, law: Law, rows: int, examples: int, seed: int) -> Count
             phases=[Phase.generate, Phase.shrink],
         )
         found = smaller or found
-    return next(filter(None, map(counterexample, _rounded(found[0]))), found[1])
+    return next(filter(None, map(counterexample, found[0].shortened())), found[1])
 
 
 def _runs(n: int) -> st.SearchStrategy[Recipe]:
@@ -114,11 +113,3 @@ def _find(
         return attempt(find(recipes, fails, settings=quiet, random=random.Random(seed)))
     except NoSuchExample:
         return None
-
-
-def _rounded(call: Call) -> Iterator[Call]:
-    """Yield the call with shorter numbers, as long as they tie no rows."""
-    for decimals in _DECIMALS:
-        X, y, x0 = (values.round(decimals) for values in (call.X, call.y, call.x0))
-        if len(np.unique(X)) == X.size and len(np.unique(y)) == y.size and X.max() < 1:
-            yield replace(call, X=X, y=y, x0=x0)

@@ -1,0 +1,1 @@
+"""The sequential procedure for a rate."""

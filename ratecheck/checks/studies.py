@@ -1,0 +1,81 @@
+"""What all checks by simulation share: workers, checkpoints, progress, and Ctrl-C."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from os import PathLike
+from typing import Generic, TypeVar
+
+from ratecheck import journal
+from ratecheck.engine.estimator import Estimator
+from ratecheck.engine.runners import OutOfTime, Runner, running
+from ratecheck.reports.progress import Status, showing_progress
+from ratecheck.reports.result import Result
+from ratecheck.validation import flag, whole_number
+
+R = TypeVar("R", bound=Result)
+Folder = str | PathLike[str]
+INTERRUPTED, OUT_OF_TIME = "the check was interrupted", "the time ran out"
+
+
+class Study(ABC, Generic[R]):
+    """The simulation of one check, which can give its result so far at any time."""
+
+    estimator: Estimator
+
+    @abstractmethod
+    def run(self, runner: Runner) -> None:
+        """Simulate until the outcome is known."""
+
+    @abstractmethod
+    def result(self, cut_short: str | None = None) -> R | None:
+        """Return what was found, if anything. `cut_short` says why the run did not finish."""
+
+    @abstractmethod
+    def settled(self) -> tuple[int, int]:
+        """Return how many of its scenarios are settled, and how many there are."""
+
+    @abstractmethod
+    def outstanding(self) -> Iterable[tuple[int, float]]:
+        """Yield the rows of a sample, and about how many more such replications a pass needs."""
+
+
+def carry_out(
+    study: Study[R],
+    seconds: float | None,
+    n_jobs: int | None,
+    checkpoint: Folder | None,
+    progress: bool | None,
+) -> R:
+    """Run the study and publish its result. After Ctrl-C, publish what it had found."""
+
+    def status() -> Status:
+        work = [count * runner.costs.seconds(rows) for rows, count in study.outstanding()]
+        done, total = study.settled()
+        left = sum(work) / runner.workers if runner.costs.seconds(1) else None
+        return Status(f"{done}/{total} settled, n = {runner.latest_n:.7g}", left)
+
+    wanted = None if progress is None else flag("progress", progress)
+    journal.latest = None
+    try:
+        with (
+            running(n_jobs, checkpoint, seconds) as runner,
+            showing_progress(wanted, study.estimator.name, status),
+        ):
+            study.run(runner)
+        result = study.result()
+    except OutOfTime:
+        if (result := study.result(OUT_OF_TIME)) is None:
+            raise
+    except KeyboardInterrupt as interrupt:
+        if (partial := study.result(INTERRUPTED)) is not None:
+            journal.publish(partial)
+            interrupt.add_note(f"{partial.explain()}\nratecheck.last_verdict() returns this.")
+        raise
+    assert result is not None
+    journal.publish(result)
+    return result
+
+
+def effective_seed(seed: int) -> int:
+    """Return the user's seed, moved by pytest's --rate-seed."""
+    return whole_number("seed", seed, least=0) + journal.seed_offset

@@ -1,0 +1,1 @@
+"""Running an estimator on the samples of any problem, reproducibly."""

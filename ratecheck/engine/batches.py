@@ -1,0 +1,137 @@
+"""A batch of replications: the unit of work, whose numbers depend on nothing but its fields."""
+
+import math
+import random
+import traceback
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ratecheck.arrays import Array
+from ratecheck.engine.estimator import Estimator
+from ratecheck.protocol import BadEstimator, BadProblem, Experiment, Sample
+
+NOT_FINITE = "the estimate is not finite"
+
+# What is kept of a replication, given what the estimator returned: a number, or a row of them.
+Record = Callable[[Experiment, Any, Sample], float | Array]
+
+
+class Failure(Exception):
+    """What the estimator returned on this sample is of no use, for the reason given."""
+
+
+def record_error(experiment: Experiment, result: Any, sample: Sample) -> float | Array:
+    error = experiment.error(result, sample)
+    if not (math.isfinite(error) if isinstance(error, float) else np.isfinite(error).all()):
+        raise Failure(NOT_FINITE)
+    return error
+
+
+@dataclass(frozen=True)
+class Results:
+    """One row for each replication, NaN where it failed; and how often each failure occurred."""
+
+    values: Array
+    failures: Counter[str]
+
+    @staticmethod
+    def joined(parts: Sequence["Results"]) -> "Results":
+        shapes = {part.values.shape[1:] for part in parts if not part.has_failed_wholly}
+        if len(shapes) > 1:
+            raise _ragged(shapes)
+        shape = shapes.pop() if shapes else ()
+        values = [
+            np.full((len(part.values), *shape), np.nan) if part.has_failed_wholly else part.values
+            for part in parts
+        ]
+        failures = sum((part.failures for part in parts if part.failures), Counter[str]())
+        return Results(np.concatenate(values) if values else np.empty(0), failures)
+
+    @property
+    def has_failed_wholly(self) -> bool:
+        return bool(self.failures) and self.failures.total() == len(self.values)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`count` replications of an experiment, from the seed `entropy`."""
+
+    estimator: Estimator
+    experiment: Experiment
+    record: Record
+    count: int
+    entropy: tuple[int, ...]
+
+    def run(self) -> Results:
+        with self.estimator.named_in_errors():
+            return self._replicate()
+
+    def _replicate(self) -> Results:
+        experiment, rng = self.experiment, np.random.default_rng(self.entropy)
+        samples = experiment.draw(self.count, rng)
+        seed = int(rng.integers(2**32))
+        seed_global_generators(seed)
+        rows: dict[int, float | Array] = {}
+        failures: Counter[str] = Counter()
+        estimate = None
+        for index, sample in enumerate(samples):
+            estimate = estimate or self.estimator.bind(experiment, sample, seed)
+            try:
+                rows[index] = self.record(experiment, estimate(sample), sample)
+            except (BadEstimator, BadProblem):
+                raise
+            except Exception as error:
+                failures[failure_text(error)] += 1
+        return Results(self._stacked(rows), failures)
+
+    def _stacked(self, rows: dict[int, float | Array]) -> Array:
+        try:
+            usable = np.array(list(rows.values()), dtype=float)
+        except ValueError:
+            raise _ragged({np.shape(row) for row in rows.values()}) from None
+        if len(rows) == self.count:
+            return usable
+        values = np.full((self.count, *usable.shape[1:]), np.nan)
+        values[list(rows)] = usable
+        return values
+
+
+def failure_text(error: Exception) -> str:
+    """Return an exception with the line of the estimator that led to it."""
+    if isinstance(error, Failure):
+        return str(error)
+    ours = Path(__file__).parents[1]
+    frames = traceback.walk_tb(error.__traceback__)
+    places = ((Path(frame.f_code.co_filename), line) for frame, line in frames)
+    theirs = (f" ({file.name}:{line})" for file, line in places if ours not in file.parents)
+    kind = MemoryError if isinstance(error, MemoryError) else type(error)  # numpy has its own
+    return f"{kind.__name__}: {error}"[:300] + next(theirs, "")
+
+
+def seed_global_generators(seed: int) -> None:
+    np.random.seed(seed)
+    random.seed(seed)
+
+
+@contextmanager
+def global_generators_kept() -> Iterator[None]:
+    """Restore numpy's and Python's global generators, which every batch seeds afresh."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    try:
+        yield
+    finally:
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)
+
+
+def _ragged(shapes: set[tuple[int, ...]]) -> BadProblem:
+    return BadProblem(
+        f"at one n, the errors have the shapes {' and '.join(map(str, sorted(shapes)[:2]))}; "
+        "have `error` return a number, or an array on a grid that depends on n alone"
+    )

@@ -1,0 +1,1 @@
+"""The kinds of problem, each of which meets `ratecheck.protocol`."""

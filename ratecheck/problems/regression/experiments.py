@@ -1,0 +1,120 @@
+"""A regression model and a target at one sample size."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ratecheck.arrays import Array, signature
+from ratecheck.problems.regression.model import Model
+from ratecheck.problems.regression.sampling import draw
+from ratecheck.problems.regression.targets import Target
+from ratecheck.problems.regression.tuning import Tuning
+from ratecheck.protocol import BadEstimator, BadProblem, Experiment, Sample, Truth, numbers_in
+
+
+@dataclass(frozen=True, eq=False)
+class RegressionExperiment(Experiment):
+    """With `nearest`, a sample holds only that many rows around x0.
+
+    A sample's own truth is how far the model's wandering has moved the shared one.
+    """
+
+    model: Model
+    target: Target
+    tuning: Tuning
+    nearest: int | None = None
+
+    data_names = ("X", "y")
+
+    def __post_init__(self) -> None:
+        vars(self).update(n=self.tuning.n, norm=self.target.norm)
+
+    @property
+    def rows(self) -> int:
+        return self.nearest or int(self.n)
+
+    @cached_property
+    def points(self) -> Array | None:
+        return self.target.points(self.model, self.tuning)
+
+    def hints(self, points: Array | None) -> dict[str, Any]:
+        model, tuning = self.model, self.tuning
+        hints: dict[str, Any] = {"d": model.d, "s": int(model.s) if model.s % 1 == 0 else model.s}
+        if points is not None:  # one point or many; a number each if d = 1
+            x0 = points[:, 0] if model.d == 1 else points
+            hints["x0"] = x0 if self.target.is_curve else x0[0] if model.d > 1 else float(x0[0])
+        return (
+            hints
+            | {"h": tuning.h, "k": tuning.k, "omega": model.modulus}
+            | self.target.hints(model)
+        )
+
+    def draw(self, count: int, rng: np.random.Generator) -> Iterator[Sample]:
+        shifts, moves = self.target.wandering(self.model, count, rng) or (None, np.zeros(count))
+        X, y = draw(self.model, self.tuning, self.rows, count, rng, shifts)
+        return self._samples(X, y, shifts, moves.tolist())
+
+    def _samples(
+        self, X: Array, y: Array, shifts: Array | None, moves: list[float]
+    ) -> Iterator[Sample]:
+        hints = self.hints(self.points)
+        for index, move in enumerate(moves):
+            sample = Sample(X[index], y[index], truth=move)
+            if shifts is not None and self.points is not None:
+                hints = self.hints(self.points + shifts[index])
+            sample.hints = hints
+            yield sample
+
+    def error(self, result: Any, sample: Sample) -> float | Array:
+        if isinstance(result, float) and not self.target.is_curve:
+            return result - sample.truth
+        if hasattr(result, "predict"):
+            if "x0" not in sample.hints:
+                raise BadEstimator(
+                    f"is a regressor, which estimates 'm(x0)', 'L2' or 'sup'; for "
+                    f"{self.target.text!r} wrap it in a function of X and y that returns a number"
+                )
+            result = result.predict(np.array(sample.hints["x0"]).reshape(-1, self.model.d))
+        values = numbers_in(result)
+        count = len(sample.hints["x0"]) if self.target.is_curve else 1
+        if values is not None and values.size == count:
+            return values.ravel() if self.target.is_curve else values.item() - sample.truth
+        wanted = f"an array of {count} numbers, one for each point of x0"
+        shape = () if values is None else values.shape
+        got = f"an array of shape {shape}" if shape else f"{result!r:.80}"
+        raise BadEstimator(
+            f"returned {got}; for the target {self.target.text!r} it must return "
+            f"{wanted if self.target.is_curve else 'a number'}, or a result with that as its .value"
+        )
+
+    def true_value(self, sample: Sample) -> float | Array:
+        if self.target.is_curve:
+            raise BadProblem(
+                f"an interval covers a number, not {self.target.text!r}; check 'm(x0)'"
+            )
+        return sample.truth
+
+    def shared_truth(self, accuracy: float = math.inf) -> Truth:
+        return self.target.truth(self.model, self.points, accuracy)
+
+    def identity(self) -> object:
+        X, y = self.model.sample(16, rng=0)
+        recipe = [getattr(self.model, field.name) for field in fields(self.model)]
+        figures = [*self.setting(("h", "k")), signature(X), signature(y)]
+        return recipe, self.target.text, self.n, self.rows, [f"{figure:.6g}" for figure in figures]
+
+    def first_sample(self, count: int, rng: np.random.Generator) -> list[float]:
+        """Baselines store these figures for the model at rest."""
+        X, y = draw(self.model, self.tuning, self.rows, count, rng)
+        return [signature(X[0]), signature(y[0])]
+
+    def setting(self, asked: Collection[str]) -> list[float]:
+        lattice = np.outer(np.arange(1, 1025), np.log(np.arange(self.model.d) + 2.5)) % 1
+        X = self.model.covariates.transform(lattice)
+        figures = [signature(X), signature(self.model.regression(X))]
+        figures += [getattr(self.tuning, name) if name in asked else 0 for name in ("h", "k")]
+        return [*figures, len(self.hints(self.points)["x0"]) if self.target.is_curve else 0]

@@ -1,0 +1,73 @@
+"""What every check returns."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from typing import Any, Self
+
+from ratecheck.inference.statistics import Outcome
+from ratecheck.reports import page
+
+_MOST_FAILURES_SHOWN = 3
+
+
+class Result(ABC):
+    """An outcome with its evidence. It is truthy only if `outcome` is "agrees".
+
+    `reason` is the outcome in a clause, and `summary` its evidence in a line. `replay` is a line
+    of Python that repeats its numbers.
+    """
+
+    outcome: Outcome
+    estimator: str
+    target: str | None
+    replay: str | None
+
+    @property
+    @abstractmethod
+    def reason(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def summary(self) -> str: ...
+
+    @abstractmethod
+    def _details(self) -> list[str]:
+        """Return the lines between the headline and the replay line."""
+
+    @abstractmethod
+    def _figures(self) -> dict[str, Any]:
+        """Return the entries of `to_dict` that only this kind of result has."""
+
+    def explain(self) -> str:
+        """Return the outcome with its evidence, in a few lines."""
+        target = f", target {self.target}" if self.target else ""
+        headline = f"{self.outcome.upper()}  {self.estimator}{target}: {self.reason}"
+        replay = [f"replay: {self.replay}"] if self.replay else []
+        return "\n  ".join([headline, *self._details(), *replay])
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the result in JSON's types."""
+        shared = ("outcome", "estimator", "target", "reason", "summary", "replay")
+        record = {name: getattr(self, name) for name in shared}
+        return record | {"explanation": self.explain()} | self._figures()
+
+    def require(self) -> Self:
+        """Raise AssertionError with the explanation, unless it agrees."""
+        __tracebackhide__ = True
+        if not self:
+            raise AssertionError(self.explain())
+        return self
+
+    def __bool__(self) -> bool:
+        return self.outcome == "agrees"
+
+    def __repr__(self) -> str:
+        return self.explain()
+
+    def _repr_html_(self) -> str:
+        return page.card(self.to_dict())
+
+
+def commonest(failures: Counter[str]) -> list[str]:
+    """Return a line for each of the commonest causes of failure."""
+    return [f"  {count} × {cause}" for cause, count in failures.most_common(_MOST_FAILURES_SHOWN)]

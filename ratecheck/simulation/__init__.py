@@ -1,1 +1,0 @@
-"""Running an estimator on samples from a model, reproducibly."""

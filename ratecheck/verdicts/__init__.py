@@ -1,1 +1,0 @@
-"""From errors to an outcome: agrees, refuted or inconclusive."""
