@@ -7,33 +7,27 @@ sequence is itself a net, so the scatter of the eighths bounds the error of thei
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from ratecheck.arrays import Array
+from ratecheck.problems.regression.sobol import Sobol
 
 _PARTS = 8
 _FIRST_CHUNK = 2**14  # points; later chunks are as large, so that they stay in the cache
 _MOST_POINTS = 2**24  # about a second's work
 
 
-def _sobol(d: int) -> Any:
-    from scipy.stats import qmc  # slow to import, and many checks never integrate
-
-    return qmc.Sobol(d, bits=52, seed=0)
-
-
 @lru_cache(maxsize=8)
 def _first_chunk(d: int) -> Array:
-    return _sobol(d).random(_FIRST_CHUNK)
+    return Sobol(d, seed=0).random(_FIRST_CHUNK)
 
 
 def even_points(count: int, d: int) -> Array:
     """Return evenly spread points of the unit cube, always the same ones."""
     if count <= _FIRST_CHUNK:
         return _first_chunk(d)[:count].copy()
-    return _sobol(d).random_base2(math.ceil(math.log2(count)))[:count]
+    return Sobol(d, seed=0).random(count)
 
 
 class Integral:
@@ -58,7 +52,7 @@ class Integral:
 
     def _first(self, chunks: int) -> Array:
         if (known := len(self._means) // _PARTS) < chunks:
-            sequence = _sobol(self._d)
+            sequence = Sobol(self._d, seed=0)
             for _ in range(known):
                 sequence.random(_FIRST_CHUNK)
             more = [self._part_means(sequence.random(_FIRST_CHUNK)) for _ in range(known, chunks)]
