@@ -9,10 +9,10 @@ from ratecheck import journal
 from ratecheck.engine.estimator import Estimator
 from ratecheck.engine.runners import OutOfTime, Runner, running
 from ratecheck.reports.progress import Status, showing_progress
-from ratecheck.reports.result import Result
+from ratecheck.reports.result import Report
 from ratecheck.validation import flag, whole_number
 
-R = TypeVar("R", bound=Result)
+R = TypeVar("R", bound=Report)
 Folder = str | PathLike[str]
 INTERRUPTED, OUT_OF_TIME = "the check was interrupted", "the time ran out"
 

@@ -50,20 +50,22 @@ def _row(record: dict[str, Any]) -> str:
     if test := record.get("test"):
         name += rf"\newline{{\scriptsize {_code(test.partition('::')[2] or test)}}}"
     # Minus signs, in place of hyphens.
-    evidence = _escaped(re.sub(r"(?<!\w)-(?=\d)", "−", record["summary"]))
+    evidence = escaped(re.sub(r"(?<!\w)-(?=\d)", "−", _cut(record["summary"])))
     cells = [name, _code(record["target"] or ""), record["outcome"], evidence]
     return " & ".join(rf"\raggedright {cell}" for cell in cells) + " \\tabularnewline\n"
 
 
 def _code(text: str) -> str:
-    return rf"\texttt{{{_escaped(text, may_break=True)}}}"
+    return rf"\texttt{{{escaped(_cut(text), may_break=True)}}}"
 
 
-def _escaped(text: str, *, may_break: bool = False) -> str:
+def _cut(text: str) -> str:
+    return text[:_LONGEST_CELL] + "…" * (len(text) > _LONGEST_CELL)
+
+
+def escaped(text: str, *, may_break: bool = False) -> str:
     """Return the text in plain ASCII, with nothing in it that TeX would obey."""
     text = unicodedata.normalize("NFC", " ".join(text.split()))
-    if len(text) > _LONGEST_CELL:
-        text = text[:_LONGEST_CELL] + "…"
     pieces = []
     for word in re.findall(r"[A-Za-z0-9]{1,12}|.", text):
         pieces.append(word if word.isascii() and word.isalnum() else _character(word))

@@ -10,7 +10,7 @@ from html import escape
 from importlib.util import find_spec
 from typing import Any
 
-_WORST_FIRST = ("refuted", "inconclusive", "agrees")
+_WORST_FIRST = ("refuted", "inconclusive", "agrees", "measured")
 _CARD_STYLE = """
 .ratecheck h3 { margin: 0 0 .5em; font-size: 1.05em; overflow-wrap: anywhere }
 .ratecheck .outcome { color: #fff; padding: .1em .55em; border-radius: 4px; font-size: .85em;
@@ -18,6 +18,7 @@ _CARD_STYLE = """
 .ratecheck .agrees { background: #1a7f37 }
 .ratecheck .refuted { background: #c62828 }
 .ratecheck .inconclusive { background: #8a6100 }
+.ratecheck .measured { background: #0b5cad }
 .ratecheck pre { background: #8881; padding: .7em; font-size: 12.5px; overflow-x: auto }
 .ratecheck pre.prose { white-space: pre-wrap; overflow-wrap: anywhere }
 .ratecheck img { width: 100%; max-width: 920px; background: #fff }

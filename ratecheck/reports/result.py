@@ -10,14 +10,14 @@ from ratecheck.reports import page
 _MOST_FAILURES_SHOWN = 3
 
 
-class Result(ABC):
-    """An outcome with its evidence. It is truthy only if `outcome` is "agrees".
+class Report(ABC):
+    """What a study found, as text, as JSON and in a notebook.
 
     `reason` is the outcome in a clause, and `summary` its evidence in a line. `replay` is a line
     of Python that repeats its numbers.
     """
 
-    outcome: Outcome
+    outcome: str
     estimator: str
     target: str | None
     replay: str | None
@@ -51,6 +51,18 @@ class Result(ABC):
         record = {name: getattr(self, name) for name in shared}
         return record | {"explanation": self.explain()} | self._figures()
 
+    def __repr__(self) -> str:
+        return self.explain()
+
+    def _repr_html_(self) -> str:
+        return page.card(self.to_dict())
+
+
+class Result(Report):
+    """An outcome with its evidence. It is truthy only if `outcome` is "agrees"."""
+
+    outcome: Outcome
+
     def require(self) -> Self:
         """Raise AssertionError with the explanation, unless it agrees."""
         __tracebackhide__ = True
@@ -60,12 +72,6 @@ class Result(ABC):
 
     def __bool__(self) -> bool:
         return self.outcome == "agrees"
-
-    def __repr__(self) -> str:
-        return self.explain()
-
-    def _repr_html_(self) -> str:
-        return page.card(self.to_dict())
 
 
 def commonest(failures: Counter[str]) -> list[str]:

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-_COLOURS = {"agrees": "green", "refuted": "red", "inconclusive": "yellow"}
+_COLOURS = {"agrees": "green", "refuted": "red", "inconclusive": "yellow", "measured": "blue"}
 
 
 def summary_table(records: Sequence[dict[str, Any]], *, colour: bool) -> str:
