@@ -8,6 +8,7 @@ import random
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -108,8 +109,8 @@ def _find(
     def fails(recipe: Recipe) -> bool:
         return attempt(recipe) is not None
 
-    quiet = reproducibly(**options)
     try:
-        return attempt(find(recipes, fails, settings=quiet, random=random.Random(seed)))
+        with reproducibly(repeat(random.Random(seed)), **options) as quiet:
+            return attempt(find(recipes, fails, settings=quiet, random=random.Random(seed)))
     except NoSuchExample:
         return None
