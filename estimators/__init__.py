@@ -7,6 +7,9 @@
 In each, `estimates` holds the public functions, and `compiled` the loops that numba compiles.
 """
 
+import pkgutil
+from pathlib import Path
+
 from estimators.functionals.estimates import (
     estimate_functional,
     estimate_noise_variance,
@@ -52,3 +55,14 @@ __all__ = [
     "residual_variance",
     "two_window_mean",
 ]
+
+# Python prefers this package to a user's folder of the same name that has no __init__.py, so
+# take in that folder's modules.
+_folders: list[str] = pkgutil.extend_path([], __name__)
+__path__ += [folder for folder in _folders if not Path(folder, "__init__.py").exists()]
+for _module in pkgutil.iter_modules(__path__[1:]):
+    if _module.name in globals():
+        raise ImportError(
+            f"ratecheck's {__name__}.{_module.name} hides your module of that name; rename yours, "
+            f"or put an empty __init__.py in {__path__[1]}"
+        )

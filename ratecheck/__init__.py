@@ -64,12 +64,6 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'ratecheck' has no attribute {name!r}")
-    theory = import_module("theory")
-    if not hasattr(theory, "pointwise_rate"):
-        raise ImportError(
-            f"ratecheck needs its own package `theory`, which {theory.__file__} hides; "
-            "rename that module, or move it into a package"
-        )
     globals()[name] = getattr(import_module(f"ratecheck.{_HOMES[name]}"), name)
     return globals()[name]
 

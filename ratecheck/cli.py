@@ -54,7 +54,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         traceback.print_exc()
         problem = f"unexpected {type(error).__name__}: {error}"
     program = f"ratecheck {words[0]}" if words and words[0] in _COMMANDS else "ratecheck"
-    print(f"{program}: {problem}", file=sys.stderr)
+    from ratecheck.naming import printable  # it loads numpy, which --help does not need
+
+    print(printable(f"{program}: {problem}"), file=sys.stderr)
     if "--json" in words:
         print(json.dumps({"error": problem}))
     return BAD_INPUT

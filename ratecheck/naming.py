@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 _LONGEST_ARRAY = 8  # entries that are written out
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def code_for(value: Any, unknown: str = "function") -> str:
@@ -89,6 +90,17 @@ def substitutions(function: object, unknown: str) -> list[str]:
             f"{'the lambda' if code.startswith('lambda') else code} has {', '.join(values)}"
         )
     return notes
+
+
+def printable(text: str) -> str:
+    r"""Write out the control codes that a terminal would obey, and what UTF-8 cannot encode.
+
+    Examples
+    --------
+    >>> print(printable("σ² \x1b[2J"))
+    σ² \x1b[2J
+    """
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def checksum(text: str) -> int:

@@ -4,7 +4,9 @@ It loads in every pytest run, so it imports nothing heavy until there is a verdi
 """
 
 import json
-from collections.abc import Generator
+import sys
+from collections.abc import Generator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +15,15 @@ import pytest
 import ratecheck
 from ratecheck import journal
 
+_RESTART = pytest.StashKey[list[str]]()
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    # pytest rewrites the asserts of every package that comes with a plugin. It goes by name, so
+    # it would rewrite a user's own `estimators`, which numba then cannot compile.
+    marked: set[str] = getattr(pluginmanager.rewrite_hook, "_must_rewrite", set())
+    marked -= {"estimators", "theory"}
+
     group = parser.getgroup("ratecheck")
     group.addoption(
         "--rate-seed",
@@ -27,10 +36,42 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--rate-report", metavar="DIR", help="write the verdicts to DIR as HTML, JSON and LaTeX"
     )
     group.addoption(
-        "--update-baselines",
+        "--rate-update-baselines",
         action="store_true",
-        help="record the risks that the risk_baseline fixture compares with",
+        help="record the risks that the risk_baseline fixture compares with; "
+        "--update-baselines does the same, unless the project has an option of that name",
     )
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> Generator[None, None, None]:
+    given = early_config.invocation_params
+    if joined := _with_outside_folder_joined(given.args, given.dir):
+        # pytest took the folder for a test path, and looked for its settings there. This run
+        # is emptied, and starts another.
+        early_config.stash[_RESTART], args[:] = joined, ["--noconftest"]
+        early_config.known_args_namespace = parser.parse_known_args(args)
+    yield
+    short = "--update-baselines"
+    if short in args and short in parser.parse_known_and_unknown_args(args)[1]:
+        args[:] = ["--rate-update-baselines" if word == short else word for word in args]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    if _RESTART not in config.stash:
+        return None
+    return pytest.main(config.stash[_RESTART], config.invocation_params.plugins)
+
+
+def _with_outside_folder_joined(words: Sequence[str], here: Path) -> list[str] | None:
+    """Return the words with `--rate-report=DIR` as one, if they were two and DIR is not in here."""
+    for index, (option, folder) in enumerate(pairwise(map(str, words))):
+        if option == "--rate-report" and not (here / folder).resolve().is_relative_to(here):
+            return [*words[:index], f"{option}={folder}", *words[index + 2 :]]
+    return None
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -53,7 +94,7 @@ def risk_baseline(request: pytest.FixtureRequest) -> Any:
     chain = request.node.listchain()
     names = [node.name for node in chain if isinstance(node, pytest.Class | pytest.Item)]
     return ratecheck.RiskBaseline.beside(
-        request.path, ".".join(names), update=request.config.getoption("update_baselines")
+        request.path, ".".join(names), update=request.config.getoption("rate_update_baselines")
     )
 
 
@@ -102,7 +143,10 @@ class Collector:
 
             terminalreporter.section("ratecheck")
             colour = config.get_terminal_writer().hasmarkup
-            terminalreporter.write(summary_table(self.verdicts, colour=colour))
+            encoding = sys.stdout.encoding or "utf-8"
+            table = summary_table(self.verdicts, colour=colour)
+            # For one sign that the console lacks, pytest would escape the line breaks too.
+            terminalreporter.write(table.encode(encoding, "backslashreplace").decode(encoding))
         if self._page:
             terminalreporter.write_line(f"ratecheck report: {self._page}")
 

@@ -15,8 +15,8 @@ from typing import Any
 import mpmath as mp
 import sympy as sp
 
-from theory.errors import CannotDerive
-from theory.formulas.arguments import whole_number
+from .errors import CannotDerive
+from .formulas.arguments import whole_number
 
 # Upper bounds for d = 1 to 24, from Henry Cohn's table of kissing numbers.
 # They are exact for d = 1, 2, 3, 4, 8 and 24.

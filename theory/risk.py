@@ -6,12 +6,14 @@ omega(h_n).
 
 import sympy as sp
 from mpmath import mp
+from mpmath.libmp import dps_to_prec
 
-from theory.errors import CannotDerive, FormulaError
-from theory.formulas.arguments import above, parse_argument, parse_number, whole_number
-from theory.formulas.parsing import Formula, as_number
-from theory.formulas.printing import show
-from theory.formulas.symbols import symbol
+from .errors import CannotDerive, FormulaError
+from .formulas.arguments import above, parse_argument, parse_number, whole_number
+from .formulas.parsing import Formula, as_number
+from .formulas.printing import show
+from .formulas.symbols import symbol
+from .numerics.precision import precision
 
 DIGITS = 30
 MAX_DEGREE = 20
@@ -70,7 +72,7 @@ def smallest_eigenvalue(
         return matrix[-1, -1]  # moments on [-1, 1] fall with their order
     if matrix.free_symbols:
         raise CannotDerive(f"at degree {degree} the eigenvalue needs a number for beta, got {beta}")
-    with mp.workdps(WORKING_DIGITS):
+    with precision(dps_to_prec(WORKING_DIGITS)):
         values = mp.eigsy(mp.matrix(matrix.evalf(WORKING_DIGITS).tolist()), eigvals_only=True)
         return sp.Float(min(values), DIGITS)
 
@@ -89,7 +91,7 @@ def noise_moment(p: Formula) -> sp.Expr:
     if order.is_Integer:
         absolute = [sp.sqrt(2**j / sp.pi) * sp.gamma(sp.S(j + 1) / 2) for j in range(order + 1)]
         return sp.Add(*(sp.binomial(order, j) * x for j, x in enumerate(absolute)))
-    with mp.workdps(DIGITS + 10):
+    with precision(dps_to_prec(DIGITS + 10)):
         power = mp.mpf(order.evalf(DIGITS + 10))
         total = mp.quad(lambda z: 2 * (1 + z) ** power * mp.npdf(z), [0, 2, 6, 12, 24, 48])
         return sp.Float(total, DIGITS)
@@ -147,7 +149,7 @@ def _moment(kernel: sp.Expr, beta: sp.Expr, order: int) -> sp.Expr:
     if not beta.is_number:
         raise CannotDerive(f"a kernel that is not a polynomial needs a number for beta, got {beta}")
     K = sp.lambdify(_u, kernel, "mpmath")
-    with mp.workdps(WORKING_DIGITS):
+    with precision(dps_to_prec(WORKING_DIGITS)):
         root = 1 / mp.mpf((beta + 1).evalf(WORKING_DIGITS))  # u = v^root is the law of |U|
         value, error = mp.quad(lambda v: v ** (root * order) * K(v**root), [0, 1], error=True)
         if error > value * mp.mpf(10) ** -DIGITS:
@@ -155,6 +157,7 @@ def _moment(kernel: sp.Expr, beta: sp.Expr, order: int) -> sp.Expr:
         return sp.Float(value, WORKING_DIGITS)
 
 
+@precision()
 def _peak(kernel: sp.Expr) -> sp.Expr:
     """Return the largest value of a kernel: its value at 0 unless that is clearly exceeded."""
     K = sp.lambdify(_u, kernel, "mpmath")

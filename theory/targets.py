@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from theory.algebra.expansion import N_GROWS, leading_term
-from theory.algebra.facts import Facts
-from theory.balancing.bounds import minimise
-from theory.balancing.optimum import with_values
-from theory.errors import FormulaError
-from theory.formulas.arguments import read_parameters
-from theory.formulas.notation import plain_text
-from theory.formulas.parsing import MAX_LENGTH, Formula, as_number, parse
-from theory.formulas.symbols import h, m, n, stand_ins
-from theory.functionals.rates import FunctionalRate, functional_rate
-from theory.working import Derivation, Step
+from .algebra.expansion import N_GROWS, leading_term
+from .algebra.facts import Facts
+from .balancing.bounds import minimise
+from .balancing.optimum import with_values
+from .errors import FormulaError
+from .formulas.arguments import read_parameters
+from .formulas.notation import plain_text
+from .formulas.parsing import MAX_LENGTH, Formula, as_number, parse
+from .formulas.symbols import h, m, n, stand_ins
+from .functionals.rates import FunctionalRate, functional_rate
+from .working import Derivation, Step
 
 _CHOICES = "the targets are E[g(m)] such as E[m^2], P(m > t), sigma^2, m(x0), L2 and sup"
 _NAMES = {

@@ -7,8 +7,8 @@ from typing import Any
 
 import sympy as sp
 
-from theory.errors import CannotDerive
-from theory.formulas.printing import show
+from .errors import CannotDerive
+from .formulas.printing import show
 
 _RELATIONS = {"~": r"\sim", "=": "="}
 _SLOT = re.compile(r"\{(?:([^{}]+) ([~=]))?\}")

@@ -44,7 +44,7 @@ def write(path: Path, name: str, baseline: dict[str, Any]) -> None:
 def damaged(path: Path, error: Exception) -> ValueError:
     return ValueError(
         f"{path} is damaged ({type(error).__name__}: {error}), and was left as it is; restore it "
-        "from version control, or delete it and run pytest --update-baselines"
+        "from version control, or delete it and run pytest --rate-update-baselines"
     )
 
 

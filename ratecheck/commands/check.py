@@ -65,7 +65,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     folder = outcomes.report_folder(arguments)
-    check_rate = ratecheck.check_rate  # loads `theory` before the user's folder could hide it
     names = ("rate", "sharp", "gap", "loss", "seed", "max_n", "min_n", "examples", "sampler")
     options = outcomes.given(arguments, (*names, "name", "n_jobs", "checkpoint", "progress"))
     journal.latest = None
@@ -73,7 +72,8 @@ def run(arguments: argparse.Namespace) -> int:
         with _output_diverted():
             files: Files = {}
             estimator = load(arguments.estimator, files)
-            verdict = check_rate(estimator, *_problem(arguments, files), **options)
+            problem = _problem(arguments, files)
+            verdict = ratecheck.check_rate(estimator, *problem, **options)
     except SystemExit as stop:  # its code would read as a verdict
         raise ValueError(f"the estimator called sys.exit({stop.code!r}); raise instead") from None
     except KeyboardInterrupt:

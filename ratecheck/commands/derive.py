@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     import mpmath
 
-    import theory
+    from ratecheck.siblings import theory
 
     kind, options = _chosen(arguments)
     subject, sizes = options.pop(kind), options.pop("n", [])

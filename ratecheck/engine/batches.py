@@ -2,12 +2,14 @@
 
 import math
 import random
+import sys
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -69,8 +71,12 @@ class Batch:
     entropy: tuple[int, ...]
 
     def run(self) -> Results:
+        had_numba = "numba" in sys.modules
         with self.estimator.named_in_errors():
-            return self._replicate()
+            results = self._replicate()
+            if not had_numba and "numba.cpython.randomimpl" in sys.modules:
+                results = self._replicate()  # its generators came too late to be seeded
+        return results
 
     def _replicate(self) -> Results:
         experiment, rng = self.experiment, np.random.default_rng(self.entropy)
@@ -117,17 +123,32 @@ def failure_text(error: Exception) -> str:
 def seed_global_generators(seed: int) -> None:
     np.random.seed(seed)
     random.seed(seed)
+    for offset, (numba, generator) in enumerate(_numbas_generators(), 1):
+        numba.rnd_seed(generator, seed ^ offset)  # with numpy's seed it would repeat its numbers
 
 
 @contextmanager
 def global_generators_kept() -> Iterator[None]:
-    """Restore numpy's and Python's global generators, which every batch seeds afresh."""
+    """Restore the global generators of numpy, Python and numba, which every batch seeds afresh."""
     numpy_state, python_state = np.random.get_state(), random.getstate()
+    compiled = [(numba, each, numba.rnd_get_state(each)) for numba, each in _numbas_generators()]
     try:
         yield
     finally:
         np.random.set_state(numpy_state)
         random.setstate(python_state)
+        for numba, generator, state in compiled:
+            numba.rnd_set_state(generator, state)
+
+
+def _numbas_generators() -> list[tuple[ModuleType, int]]:
+    """Return what `np.random` and `random` stand for in compiled code, if numba is loaded.
+
+    numba's public way to seed them is to compile a function, which takes as long as a check.
+    """
+    if not (numba := sys.modules.get("numba._helperlib")):
+        return []
+    return [(numba, numba.rnd_get_np_state_ptr()), (numba, numba.rnd_get_py_state_ptr())]
 
 
 def _ragged(shapes: set[tuple[int, ...]]) -> BadProblem:

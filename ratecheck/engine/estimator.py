@@ -3,6 +3,7 @@
 import copy
 import difflib
 import inspect
+import itertools
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +16,8 @@ from ratecheck.protocol import BadEstimator, Experiment, Sample
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 _VARIADIC = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 _RESPONSES = ("y", "endog")
+_PLAIN = frozenset({type(None), bool, int, float, str, np.ndarray})
+_SPREAD = 2654435761  # times consecutive numbers, modulo 2^31, gives seeds that are far apart
 
 
 class Estimator:
@@ -40,10 +43,13 @@ class Estimator:
         ]
 
     def bind(self, experiment: Experiment, first: Sample, seed: int) -> Callable[[Sample], Any]:
-        """Return the estimator as a function of samples like `first`. `seed` is for its `rng`."""
-        given = self.given
+        """Return the estimator as a function of samples like `first`.
+
+        `seed` is for its own randomness: the parameter `rng`, or a regressor's `random_state`.
+        """
+        given, seeds = self.given, (k * _SPREAD % 2**31 for k in itertools.count(seed + 1))
         if self._is_model:
-            return lambda sample: _fitted(given, sample)
+            return lambda sample: _fitted(given, sample, seeds)
         hints = ["n", *first.hints, "rng"]
         takes_data = self._takes_data(hints, experiment.data_names)
         data = self._data_parameters(len(first.arguments), experiment) if takes_data else []
@@ -61,7 +67,7 @@ class Estimator:
             else:
                 result = given(*arguments)
             if hasattr(result, "fit") and (not takes_data or _is_unfitted_sklearn(result)):
-                return _fitted(result, sample)
+                return _fitted(result, sample, seeds)
             return result
 
         return estimate
@@ -122,11 +128,40 @@ def _own_copy(hint: Any) -> Any:
     return hint.copy() if isinstance(hint, np.ndarray) else hint
 
 
-def _fitted(model: Any, sample: Sample) -> Any:
+def _fitted(model: Any, sample: Sample, seeds: Iterator[int]) -> Any:
     is_sklearn = hasattr(model, "__sklearn_clone__")
     model = model.__sklearn_clone__() if is_sklearn else copy.deepcopy(model)
+    _reseed(model, seeds)
     model.fit(*sample.arguments)
     return model
+
+
+def _reseed(model: object, seeds: Iterator[int]) -> None:
+    """Give a new copy, and the models within it, randomness of their own.
+
+    Otherwise all replications share one randomisation, and the risk is not averaged over it.
+    Attributes are walked directly, since `set_params` takes longer than a small fit.
+    """
+    parts, seen = [model], set()
+    for part in parts:
+        if id(part) in seen or isinstance(part, type):
+            continue
+        seen.add(id(part))
+        if isinstance(part, list | tuple | dict):
+            members = part.values() if isinstance(part, dict) else part
+            parts += [member for member in members if type(member) not in _PLAIN]
+        elif hasattr(part, "fit"):
+            state = getattr(part, "__dict__", {})
+            if "n_features_in_" in state:  # fitted and frozen, so it may be the user's original
+                continue
+            if "random_state" in state and hasattr(part, "get_params"):
+                state["random_state"] = next(seeds)
+            for name, value in state.items():
+                if type(value) in _PLAIN:
+                    continue
+                if isinstance(value, np.random.Generator | np.random.RandomState):
+                    state[name] = type(value)(np.random.PCG64(next(seeds)))
+                parts.append(value)
 
 
 def _is_unfitted_sklearn(model: Any) -> bool:

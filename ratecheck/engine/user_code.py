@@ -7,6 +7,7 @@ import sysconfig
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 _OUR_PACKAGES = ("ratecheck", "theory", "estimators")
@@ -16,8 +17,8 @@ def is_library(module: str | None) -> bool:
     """Whether a loaded module was installed, or came with Python, and so is not being edited."""
     if module in sys.builtin_module_names:
         return True
-    file = getattr(sys.modules.get(module or ""), "__dict__", {}).get("__file__")
-    return module != "__main__" and isinstance(file, str) and file.startswith(_library_folders())
+    file = _file_of(sys.modules.get(module or ""))
+    return module != "__main__" and file.startswith(_library_folders())
 
 
 def pack(work: Any, name: str) -> bytes:
@@ -28,14 +29,7 @@ def pack(work: Any, name: str) -> bytes:
     import cloudpickle
 
     registered = cloudpickle.list_registry_pickle_by_value()
-    own = [
-        module
-        for key, module in sys.modules.copy().items()
-        if getattr(module, "__dict__", {}).get("__file__", None)
-        and not is_library(key)
-        and key == module.__name__
-        and key not in registered
-    ]
+    own = [module for module in _own_python_modules() if module.__name__ not in registered]
     try:
         for module in own:
             cloudpickle.register_pickle_by_value(module)
@@ -51,6 +45,22 @@ def pack(work: Any, name: str) -> bytes:
             f"{name} cannot be sent to workers ({error}); create that object inside the "
             "estimator, or set n_jobs=1"
         ) from None
+
+
+def _own_python_modules() -> list[ModuleType]:
+    """Leave out compiled extensions, and the packages above them, which would take them along."""
+    own = {
+        name: module
+        for name, module in sys.modules.copy().items()
+        if _file_of(module) and not is_library(name) and name == module.__name__
+    }
+    compiled = [f"{name}." for name in own if _file_of(own[name]).endswith((".so", ".pyd"))]
+    return [own[name] for name in own if not any(c.startswith(f"{name}.") for c in compiled)]
+
+
+def _file_of(module: object) -> str:
+    file = getattr(module, "__dict__", {}).get("__file__")
+    return file if isinstance(file, str) else ""
 
 
 @cache

@@ -62,7 +62,7 @@ class CustomTrial(Trial):
     def run(self, call: CustomCall) -> Array | float:
         """Return the estimate or, if it is no number (a fitted model, say), its error."""
         experiment = self.scenario.at(call.n)
-        result = self.apply(experiment, call.sample, call.global_seed)
+        result = self.apply(experiment, call.sample, call)
         np.random.seed(0)  # `error` may draw test points
         values = numbers_in(result)
         values = np.asarray(experiment.error(result, call.sample)) if values is None else values

@@ -13,8 +13,8 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-import theory
 from ratecheck.arrays import Array
+from ratecheck.siblings import theory
 
 Evaluator = Callable[[Sequence[Array]], Any]
 

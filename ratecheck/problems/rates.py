@@ -6,8 +6,8 @@ from typing import Any
 
 import sympy as sp
 
-import theory
 from ratecheck.problems.formulas import Vectorised, expression_in, formula_text, function_of
+from ratecheck.siblings import theory
 
 _HUGE_N = 1e60  # where the slowest term of a rate is the largest
 

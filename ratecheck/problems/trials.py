@@ -22,8 +22,8 @@ ROUNDING = 1e-13  # relative; what a long sum in another order may differ by
 SAME_ARITHMETIC, SAME_PRECISION, LESS_PRECISION = 1e-10, 1e-6, 1e-3
 _NUDGES = 12  # each has an even chance of crossing an edge that rounding could cross
 
-# Calls the estimator on a sample, with numpy's and Python's own generators from this seed.
-Apply = Callable[[Experiment, Sample, int], Any]
+# Calls the estimator on a sample, with the seeds of a call.
+Apply = Callable[[Experiment, Sample, "Call"], Any]
 
 
 class Failed(Exception):
@@ -32,9 +32,10 @@ class Failed(Exception):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Call(ABC):
-    """The input of one call. `global_seed` is that of numpy's and Python's own generators."""
+    """The input of one call."""
 
-    global_seed: int = 0
+    global_seed: int = 0  # of numpy's and Python's own generators
+    own_seed: int = 0  # of the estimator's `rng` or `random_state`
 
     @property
     @abstractmethod
@@ -186,7 +187,9 @@ def repeatable(trial: Trial, call: Call) -> Results:
 
 def row_order(trial: Trial, call: Call, rounding: float = ROUNDING) -> Results:
     """The order of the rows does not matter, where no rows are tied."""
-    is_randomised = "rng" in trial.asked or next(repeatable(trial, call)) is not True
+    reseeded = trial.estimate(replace(call, global_seed=1, own_seed=1))
+    is_fixed = trial.agree(trial.estimate(call), reseeded, SAME_ARITHMETIC)
+    is_randomised = "rng" in trial.asked or not is_fixed
     if is_randomised or not call.length:  # then only the estimate's distribution is invariant
         return
     rows, (name, last) = np.arange(call.length), list(call.data.items())[-1]

@@ -9,7 +9,7 @@ from ratecheck.inference.changes import MUST_CATCH, Change
 from ratecheck.inference.statistics import Outcome, Statistic
 from ratecheck.reports.result import Result, commonest
 
-RECORD = "pytest --update-baselines"
+RECORD = "pytest --rate-update-baselines"
 
 
 @dataclass(frozen=True, repr=False)

@@ -11,10 +11,12 @@ import numpy as np
 
 from ratecheck.arrays import Array
 from ratecheck.inference.summaries import Summary
+from ratecheck.naming import printable
 from ratecheck.reports.text import with_interval
 from ratecheck.reports.verdict import Verdict
 
 try:
+    from matplotlib import style
     from matplotlib.figure import Figure
     from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 except ImportError:
@@ -43,11 +45,11 @@ def plot(verdict: Verdict, axes: Any = None) -> Figure:
 
 
 def as_svg(verdict: Verdict) -> bytes:
-    """Return the figure without involving pyplot, so that no window opens."""
+    """Return the figure without pyplot, so that no window opens, and without the user's style."""
     image = io.BytesIO()
-    figure = _fill(Figure(figsize=SIZE), verdict)
-    with warnings.catch_warnings(action="ignore", category=UserWarning):  # a name's missing glyphs
-        figure.savefig(image, format="svg", metadata={"Date": None})
+    missing_glyphs = warnings.catch_warnings(action="ignore", category=UserWarning)
+    with style.context("default"), missing_glyphs:
+        _fill(Figure(figsize=SIZE), verdict).savefig(image, format="svg", metadata={"Date": None})
     return image.getvalue()
 
 
@@ -55,7 +57,7 @@ def _fill(figure: Figure, verdict: Verdict) -> Figure:
     _draw(verdict, *figure.subplots(1, 3, gridspec_kw=_MARGINS))
     target = f", {verdict.target}" if verdict.target else ""
     title = " ".join(f"{verdict.estimator[:60]}{target[:40]}: {verdict.outcome}".split())
-    figure.suptitle(title, fontsize=11, parse_math=False, usetex=False)
+    figure.suptitle(printable(title), fontsize=11, parse_math=False, usetex=False)
     return figure
 
 

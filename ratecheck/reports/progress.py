@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import NamedTuple
 
+from ratecheck.naming import printable
+
 _REDRAW_EVERY, _LOG_EVERY = 0.2, 10.0  # seconds, on a terminal and elsewhere
 
 
@@ -42,7 +44,7 @@ def showing_progress(
         while not finished.wait(_REDRAW_EVERY if on_terminal else _LOG_EVERY):
             draw()
 
-    with (_bar if on_terminal else _log)(name[:30]) as show:
+    with (_bar if on_terminal else _log)(printable(name[:30])) as show:
         (drawer := threading.Thread(target=keep_drawing, daemon=True)).start()
         try:
             yield

@@ -5,6 +5,7 @@ from collections import Counter
 from typing import Any, Self
 
 from ratecheck.inference.statistics import Outcome
+from ratecheck.naming import printable
 from ratecheck.reports import page
 
 _MOST_FAILURES_SHOWN = 3
@@ -43,7 +44,7 @@ class Report(ABC):
         target = f", target {self.target}" if self.target else ""
         headline = f"{self.outcome.upper()}  {self.estimator}{target}: {self.reason}"
         replay = [f"replay: {self.replay}"] if self.replay else []
-        return "\n  ".join([headline, *self._details(), *replay])
+        return printable("\n  ".join([headline, *self._details(), *replay]))
 
     def to_dict(self) -> dict[str, Any]:
         """Return the result in JSON's types."""

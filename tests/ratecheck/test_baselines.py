@@ -43,7 +43,9 @@ def compare(path):
 def test_a_rise_of_30_percent_fails_and_a_fall_is_reported(record, compare, path):
     record(mean_of(130), "E[m]", FLAT, n=256)
     recorded = path.read_bytes()
-    with pytest.raises(AssertionError, match=r"(?s)REFUTED.*MSE 1\.[23]\d .*--update-baselines"):
+    with pytest.raises(
+        AssertionError, match=r"(?s)REFUTED.*MSE 1\.[23]\d .*--rate-update-baselines"
+    ):
         compare(mean_of(100), "E[m]", FLAT, n=256)
     harmless = compare(mean_of(129), "E[m]", FLAT, n=256)
     assert harmless.ratio == pytest.approx(130 / 129, abs=0.012)
@@ -136,7 +138,7 @@ def test_a_strategys_models_come_from_the_file(record, compare, monkeypatch):
 )
 def test_another_question_is_not_compared(record, compare, model, n, cause):
     record(first, "E[m]", rc.Model(lambda X: X[:, 0]), n=8, replications=32)
-    with pytest.raises(AssertionError, match=f"{cause}.*--update-baselines"):
+    with pytest.raises(AssertionError, match=f"{cause}.*--rate-update-baselines"):
         compare(first, "E[m]", model, n=n, replications=32)
 
 

@@ -77,8 +77,8 @@ def test_each_parametrised_case_has_a_baseline_of_its_own(pytester, run):
     """)
     missing = run()
     missing.assert_outcomes(failed=3)
-    missing.stdout.fnmatch_lines(["*no baseline*pytest --update-baselines*"])
-    run("--update-baselines").assert_outcomes(passed=3)
+    missing.stdout.fnmatch_lines(["*no baseline*pytest --rate-update-baselines*"])
+    run("--rate-update-baselines").assert_outcomes(passed=3)
     assert len({file.name.lower() for file in pytester.path.glob("baselines/*/*.json")}) == 3
     run().assert_outcomes(passed=3)
 
@@ -126,10 +126,10 @@ def test_the_plugin_is_light_and_survives_a_users_own_theory_module(pytester):
                 assert theory.ANSWER == 42
 
             def test_rate():
-                import ratecheck
-                ratecheck.check_rate
+                import ratecheck as rc
+                rc.assert_rate(lambda X, y: y.mean(), "E[m]", rc.Model("x"), max_n=1024)
+                test_my_theory()
         """,
     )
-    result = pytester.runpytest_subprocess("--rate-report=out")
-    result.assert_outcomes(passed=2, failed=1)
-    result.stdout.fnmatch_lines(["*theory.py hides; rename that module*"])
+    result = pytester.runpytest_subprocess()
+    result.assert_outcomes(passed=3)

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import sympy as sp
 
-from theory.algebra.facts import SIGNS, Facts
-from theory.errors import FormulaError
-from theory.formulas.arguments import parse_number
-from theory.formulas.parsing import Formula, parse
-from theory.formulas.printing import show
-from theory.formulas.symbols import symbol
+from ..errors import FormulaError
+from ..formulas.arguments import parse_number
+from ..formulas.parsing import Formula, parse
+from ..formulas.printing import show
+from ..formulas.symbols import symbol
+from .facts import SIGNS, Facts
 
 Assumptions = Formula | Iterable[Formula] | None
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from theory.algebra.facts import Facts
-from theory.algebra.monomials import (
+from .facts import Facts
+from .monomials import (
     ONE,
     VANISHING,
     Monomial,
@@ -16,7 +16,7 @@ from theory.algebra.monomials import (
     iterated_log,
     leading_log,
 )
-from theory.algebra.series import Algebra, Imprecise, Series
+from .series import Algebra, Imprecise, Series
 
 
 def derivative(term: Term, facts: Facts) -> Term:

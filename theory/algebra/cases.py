@@ -6,10 +6,10 @@ from typing import Any, Generic, TypeVar
 
 import sympy as sp
 
-from theory.algebra.assumptions import comparison
-from theory.algebra.facts import SIGNS, Effort, Facts, Split, outcome_of
-from theory.algebra.polynomials import normal
-from theory.errors import CannotDerive
+from ..errors import CannotDerive
+from .assumptions import comparison
+from .facts import SIGNS, Effort, Facts, Split, outcome_of
+from .polynomials import normal
 
 Answer = TypeVar("Answer")
 

@@ -7,9 +7,9 @@ from collections import defaultdict
 
 import sympy as sp
 
-from theory.algebra.facts import Facts
-from theory.algebra.polynomials import normal
-from theory.formulas.powers import DECIMAL_DIGITS, power
+from ..formulas.powers import DECIMAL_DIGITS, power
+from .facts import Facts
+from .polynomials import normal
 
 # A number to a higher power than this is kept as a decimal.
 HIGHEST_EXACT_POWER = 64

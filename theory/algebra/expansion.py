@@ -4,11 +4,11 @@ import functools
 
 import sympy as sp
 
-from theory.algebra.facts import SIGNS, Facts, extreme
-from theory.algebra.monomials import ONE, Term, X, growth
-from theory.algebra.series import Algebra, Imprecise, Series, refine
-from theory.errors import CannotDerive
-from theory.formulas.symbols import h, n
+from ..errors import CannotDerive
+from ..formulas.symbols import h, n
+from .facts import SIGNS, Facts, extreme
+from .monomials import ONE, Term, X, growth
+from .series import Algebra, Imprecise, Series, refine
 
 N_GROWS = {n: Series.of(1, X)}
 H_VANISHES = {h: Series.of(1, X**-1)}

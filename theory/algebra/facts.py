@@ -8,9 +8,9 @@ from typing import TypeVar
 import sympy as sp
 from sympy.core.evalf import PrecisionExhausted
 
-from theory.algebra.inequalities import Inequality, prove_conflict
-from theory.algebra.polynomials import fraction, normal, variables
-from theory.errors import CannotDerive
+from ..errors import CannotDerive
+from .inequalities import Inequality, prove_conflict
+from .polynomials import fraction, normal, variables
 
 # A derivation gives up after this many steps, each about one comparison of two monomials.
 # The count does not depend on the machine, so neither does the answer.

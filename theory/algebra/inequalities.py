@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from theory.algebra.polynomials import placeholder, variables
+from .polynomials import placeholder, variables
 
 Inequality = tuple[sp.Expr, bool]  # expression > 0 if the flag is set, else expression >= 0
 

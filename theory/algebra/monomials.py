@@ -10,8 +10,8 @@ from typing import NamedTuple, Union
 
 import sympy as sp
 
-from theory.algebra.facts import Facts, Split
-from theory.algebra.polynomials import normal
+from .facts import Facts, Split
+from .polynomials import normal
 
 Key = Union[int, "Monomial"]
 

@@ -8,7 +8,7 @@ import math
 
 import sympy as sp
 
-from theory.errors import CannotDerive
+from ..errors import CannotDerive
 
 # Factoring slows down sharply with the number of terms that an expression could expand to.
 MAX_TERMS = 4000

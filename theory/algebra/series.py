@@ -11,9 +11,10 @@ from typing import TypeVar
 
 import sympy as sp
 
-from theory.algebra import constants
-from theory.algebra.facts import Facts
-from theory.algebra.monomials import (
+from ..errors import CannotDerive
+from . import constants
+from .facts import Facts
+from .monomials import (
     ONE,
     Key,
     Monomial,
@@ -23,7 +24,6 @@ from theory.algebra.monomials import (
     largest,
     maximal,
 )
-from theory.errors import CannotDerive
 
 # The lengths of Taylor polynomial to try. The last is the deepest cancellation that is resolved.
 ORDERS = (1, 2, 3, 5, 8, 13)

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import sympy as sp
 
-from theory.algebra.assumptions import Assumptions, declared_signs, facts_from, read_assumptions
-from theory.algebra.cases import Cases
-from theory.algebra.facts import Facts
-from theory.balancing.crossings import Search
-from theory.balancing.optimum import Balance
-from theory.errors import CannotDerive, FormulaError
-from theory.formulas.arguments import parse_argument, parse_value
-from theory.formulas.parsing import Formula
-from theory.formulas.printing import show
-from theory.formulas.symbols import n
-from theory.working import Step, steps_by_case
+from ..algebra.assumptions import Assumptions, declared_signs, facts_from, read_assumptions
+from ..algebra.cases import Cases
+from ..algebra.facts import Facts
+from ..errors import CannotDerive, FormulaError
+from ..formulas.arguments import parse_argument, parse_value
+from ..formulas.parsing import Formula
+from ..formulas.printing import show
+from ..formulas.symbols import n
+from ..working import Step, steps_by_case
+from .crossings import Search
+from .optimum import Balance
 
 
 def balance(bound: Formula, *, over: str | sp.Symbol, assume: Assumptions = None) -> Balance:

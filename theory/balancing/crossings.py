@@ -12,18 +12,18 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from theory.algebra import constants
-from theory.algebra.calculus import Root, invert
-from theory.algebra.expansion import N_GROWS, Expansion, leading_term
-from theory.algebra.facts import Facts, outcome_of
-from theory.algebra.monomials import ONE, Monomial, Term, X, growth, index, known_growth, largest
-from theory.algebra.series import Algebra, Imprecise, Series, refine
-from theory.balancing.optimum import Balance
-from theory.balancing.terms import BoundTerm, split_bound
-from theory.errors import CannotDerive
-from theory.formulas.printing import show
-from theory.formulas.symbols import k, n
-from theory.working import Step
+from ..algebra import constants
+from ..algebra.calculus import Root, invert
+from ..algebra.expansion import N_GROWS, Expansion, leading_term
+from ..algebra.facts import Facts, outcome_of
+from ..algebra.monomials import ONE, Monomial, Term, X, growth, index, known_growth, largest
+from ..algebra.series import Algebra, Imprecise, Series, refine
+from ..errors import CannotDerive
+from ..formulas.printing import show
+from ..formulas.symbols import k, n
+from ..working import Step
+from .optimum import Balance
+from .terms import BoundTerm, split_bound
 
 
 class _Order(NamedTuple):

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 
 import sympy as sp
 
-from theory.algebra.assumptions import read_values
-from theory.errors import FormulaError
-from theory.formulas.parsing import Formula
-from theory.formulas.printing import show
-from theory.working import Derivation
+from ..algebra.assumptions import read_values
+from ..errors import FormulaError
+from ..formulas.parsing import Formula
+from ..formulas.printing import show
+from ..working import Derivation
 
 
 @dataclass(frozen=True, kw_only=True)

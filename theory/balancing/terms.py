@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from theory.algebra.facts import Facts
-from theory.errors import CannotDerive
-from theory.formulas.powers import power
-from theory.formulas.symbols import n
+from ..algebra.facts import Facts
+from ..errors import CannotDerive
+from ..formulas.powers import power
+from ..formulas.symbols import n
 
 MAX_TERMS = 64
 

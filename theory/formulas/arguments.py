@@ -4,11 +4,11 @@ import numbers
 
 import sympy as sp
 
-from theory.errors import FormulaError
-from theory.formulas.parsing import Formula, parse
-from theory.formulas.printing import show
-from theory.formulas.symbols import h, k, m, n
-from theory.formulas.syntax import quote
+from ..errors import FormulaError
+from .parsing import Formula, parse
+from .printing import show
+from .symbols import h, k, m, n
+from .syntax import quote
 
 
 def parse_argument(formula: Formula, role: str) -> sp.Basic:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from theory.errors import FormulaError
+from ..errors import FormulaError
 
 _SUPERSCRIPT = re.compile("[⁺⁻]?[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _GREEK_LETTER = re.compile("[α-ωΑ-Ω]")

@@ -10,10 +10,10 @@ import sympy as sp
 from sympy.core.function import AppliedUndef
 from sympy.logic.boolalg import Boolean
 
-from theory.errors import FormulaError
-from theory.formulas.notation import python_syntax
-from theory.formulas.symbols import symbol
-from theory.formulas.syntax import MAX_NESTING, Builder, exact_number, indicator, quote
+from ..errors import FormulaError
+from .notation import python_syntax
+from .symbols import symbol
+from .syntax import MAX_NESTING, Builder, exact_number, indicator, quote
 
 MAX_LENGTH = 4000
 

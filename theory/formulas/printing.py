@@ -6,7 +6,7 @@ import sympy as sp
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
 
-from theory.formulas.parsing import Formula, parse
+from .parsing import Formula, parse
 
 SHOWN_DIGITS = 12
 

@@ -2,8 +2,8 @@
 
 import sympy as sp
 
-from theory.errors import FormulaError
-from theory.formulas.notation import plain_text
+from ..errors import FormulaError
+from .notation import plain_text
 
 POSITIVE_NAMES = frozenset({"n", "h", "k", "d", "s", "r", "sigma"})
 

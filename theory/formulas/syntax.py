@@ -10,9 +10,9 @@ from collections.abc import Callable
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
-from theory.errors import FormulaError
-from theory.formulas.powers import power
-from theory.formulas.symbols import POSITIVE_NAMES, symbol
+from ..errors import FormulaError
+from .powers import power
+from .symbols import POSITIVE_NAMES, symbol
 
 MAX_NESTING = 32
 MAX_EXPONENT = 1000

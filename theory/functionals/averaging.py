@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import sympy as sp
 
-from theory.algebra.facts import Facts
-from theory.algebra.polynomials import normal
-from theory.balancing.bounds import minimise
-from theory.balancing.optimum import Balance, with_values
-from theory.formulas.symbols import k, n, stand_ins
-from theory.working import Derivation, Step
+from ..algebra.facts import Facts
+from ..algebra.polynomials import normal
+from ..balancing.bounds import minimise
+from ..balancing.optimum import Balance, with_values
+from ..formulas.symbols import k, n, stand_ins
+from ..working import Derivation, Step
 
 # What a bound is written in. `NEAREST_BIAS` is the bias at a fixed number of neighbours.
 NOISE, BIAS, NEAREST_BIAS, MARGIN = sp.symbols("noise bias nearest_bias margin", positive=True)

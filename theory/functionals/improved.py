@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from theory.formulas.arguments import known_method, read_parameters
-from theory.formulas.parsing import Formula
-from theory.functionals.averaging import (
+from ..formulas.arguments import known_method, read_parameters
+from ..formulas.parsing import Formula
+from ..working import Derivation, Step
+from .averaging import (
     BIAS,
     NEAREST_BIAS,
     NOISE,
     best_neighbours,
     with_sampling_error,
 )
-from theory.working import Derivation, Step
 
 
 class _Method(NamedTuple):

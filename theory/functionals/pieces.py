@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from theory.algebra.expansion import BRANCHING
-from theory.algebra.facts import Facts
-from theory.algebra.polynomials import degree_bound, variables
-from theory.errors import CannotDerive
-from theory.formulas.printing import show
-from theory.formulas.symbols import m
-from theory.formulas.syntax import quote
+from ..algebra.expansion import BRANCHING
+from ..algebra.facts import Facts
+from ..algebra.polynomials import degree_bound, variables
+from ..errors import CannotDerive
+from ..formulas.printing import show
+from ..formulas.symbols import m
+from ..formulas.syntax import quote
 
 MAX_PIECES = 64
 # Exact roots of a polynomial of higher degree are slow to compare and to expand around.

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from theory.errors import FormulaError
-from theory.formulas.arguments import read_parameters
-from theory.formulas.parsing import Formula, as_number, parse
-from theory.formulas.printing import show
-from theory.formulas.symbols import k, m, n
-from theory.functionals.averaging import BIAS, MARGIN, NOISE, best_neighbours, with_sampling_error
-from theory.functionals.shapes import Kind, Shape, classify
-from theory.working import Derivation, Step
+from ..errors import FormulaError
+from ..formulas.arguments import read_parameters
+from ..formulas.parsing import Formula, as_number, parse
+from ..formulas.printing import show
+from ..formulas.symbols import k, m, n
+from ..working import Derivation, Step
+from .averaging import BIAS, MARGIN, NOISE, best_neighbours, with_sampling_error
+from .shapes import Kind, Shape, classify
 
 _REASONS = {
     "linear": "g is linear, so the mean of g(Y) is unbiased.",

@@ -11,15 +11,15 @@ from typing import Literal
 
 import sympy as sp
 
-from theory.algebra.expansion import leading_term
-from theory.algebra.facts import Facts, Split
-from theory.algebra.monomials import ONE, X, growth
-from theory.algebra.polynomials import degree_bound
-from theory.algebra.series import Series
-from theory.errors import CannotDerive
-from theory.formulas.printing import show
-from theory.formulas.symbols import m
-from theory.functionals.pieces import Piece, smooth_pieces
+from ..algebra.expansion import leading_term
+from ..algebra.facts import Facts, Split
+from ..algebra.monomials import ONE, X, growth
+from ..algebra.polynomials import degree_bound
+from ..algebra.series import Series
+from ..errors import CannotDerive
+from ..formulas.printing import show
+from ..formulas.symbols import m
+from .pieces import Piece, smooth_pieces
 
 MAX_DEGREE = 200
 Kind = Literal["linear", "polynomial", "smooth", "kinked", "indicator"]

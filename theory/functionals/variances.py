@@ -8,13 +8,13 @@ from collections.abc import Callable
 
 import sympy as sp
 
-from theory.errors import CannotDerive, FormulaError
-from theory.formulas.arguments import known_method, parse_value, whole_number
-from theory.formulas.parsing import Formula, as_number, parse
-from theory.formulas.printing import show
-from theory.formulas.symbols import m
-from theory.functionals.shapes import classify
-from theory.neighbours import mutual_neighbour_share, shared_neighbour_count
+from ..errors import CannotDerive, FormulaError
+from ..formulas.arguments import known_method, parse_value, whole_number
+from ..formulas.parsing import Formula, as_number, parse
+from ..formulas.printing import show
+from ..formulas.symbols import m
+from ..neighbours import mutual_neighbour_share, shared_neighbour_count
+from .shapes import classify
 
 MEAN = sp.Function("E")
 

@@ -12,8 +12,8 @@ from typing import Any
 import sympy as sp
 from mpmath import mp
 
-from theory.algebra.facts import SIGNS
-from theory.errors import CannotDerive
+from ..algebra.facts import SIGNS
+from ..errors import CannotDerive
 
 L = sp.Dummy("L", real=True)
 FLOAT_BITS = 53
@@ -40,7 +40,7 @@ class NotReal(ArithmeticError):
 
 
 class Arithmetic:
-    """Compiles formulas for one precision. mpmath ones must run under `mp.workprec(bits)`."""
+    """Compiles formulas for one precision. mpmath ones must run under `precision(bits)`."""
 
     def __init__(self, bits: int) -> None:
         self.bits = bits

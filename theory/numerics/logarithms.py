@@ -13,14 +13,14 @@ from collections.abc import Callable
 import sympy as sp
 from mpmath import mp
 
-from theory.algebra.expansion import H_VANISHES, Expansion, leading_term
-from theory.algebra.facts import Facts
-from theory.algebra.monomials import Term, growth
-from theory.algebra.series import ORDERS, Algebra, Imprecise, Series
-from theory.errors import CannotDerive
-from theory.formulas.parsing import Formula, as_number, parse
-from theory.formulas.symbols import h
-from theory.numerics.arithmetic import (
+from ..algebra.expansion import H_VANISHES, Expansion, leading_term
+from ..algebra.facts import Facts
+from ..algebra.monomials import Term, growth
+from ..algebra.series import ORDERS, Algebra, Imprecise, Series
+from ..errors import CannotDerive
+from ..formulas.parsing import Formula, as_number, parse
+from ..formulas.symbols import h
+from .arithmetic import (
     FLOAT_BITS,
     PRECISIONS,
     Arithmetic,
@@ -29,6 +29,7 @@ from theory.numerics.arithmetic import (
     Number,
     Unreliable,
 )
+from .precision import precision
 
 WORKING_BITS = PRECISIONS[1]
 # The correct bits of a logarithm, relative to its size or to 1 if that is larger.
@@ -100,7 +101,7 @@ class LogFormula:
             try:
                 if bits == FLOAT_BITS:
                     return self._direct(bits, float(x), accuracy)
-                with mp.workprec(bits):
+                with precision(bits):
                     return self._direct(bits, mp.mpf(x), accuracy)
             except NotReal:
                 return math.nan, math.nan

@@ -11,10 +11,11 @@ from collections.abc import Callable
 import sympy as sp
 from mpmath import mp
 
-from theory.errors import CannotDerive
-from theory.formulas.symbols import h
-from theory.numerics.arithmetic import Number
-from theory.numerics.logarithms import FULL_ACCURACY, WORKING_BITS, log_formula
+from ..errors import CannotDerive
+from ..formulas.symbols import h
+from .arithmetic import Number
+from .logarithms import FULL_ACCURACY, WORKING_BITS, log_formula
+from .precision import precision
 
 # Two nested rules must agree to this share of the integral. The finer is then far closer.
 TOLERANCE = 1e-16
@@ -119,7 +120,7 @@ def _integrate(f: Callable[[Number], Number], low: Number, high: Number, scale: 
 @functools.cache
 def _rule(size: int) -> tuple[list[Number], list[Number]]:
     """Return the Clenshaw–Curtis nodes and weights on [0, 1]."""
-    with mp.workprec(WORKING_BITS):
+    with precision(WORKING_BITS):
         angles = [mp.mpf(j) / size for j in range(size + 1)]
         weights = []
         for j, angle in enumerate(angles):

@@ -13,11 +13,12 @@ from collections.abc import Callable, Iterator
 import sympy as sp
 from mpmath import mp
 
-from theory.errors import CannotDerive
-from theory.formulas.symbols import h
-from theory.numerics.arithmetic import Number
-from theory.numerics.logarithms import FLOAT_ACCURACY, WORKING_BITS, log_formula
-from theory.numerics.quadrature import Quadrature
+from ..errors import CannotDerive
+from ..formulas.symbols import h
+from .arithmetic import Number
+from .logarithms import FLOAT_ACCURACY, WORKING_BITS, log_formula
+from .precision import precision
+from .quadrature import Quadrature
 
 # Values of L = log(1/h), from 2^44 down to -64. It holds 0 and 1, where logarithms change sign.
 GRID = (
@@ -52,7 +53,7 @@ class BandwidthEquation:
 
     def _solve(self, n: Number) -> tuple[Number, Number]:
         """Return the bandwidth, and omega at it."""
-        with mp.workprec(WORKING_BITS):
+        with precision(WORKING_BITS):
             exact = self.density is None
             mass = log_formula(self.mass) if exact else Quadrature(self.density, self.mass)
             log_n = mp.log(n)

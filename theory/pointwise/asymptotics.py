@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from theory.algebra.assumptions import comparison
-from theory.algebra.calculus import invert
-from theory.algebra.constants import raised
-from theory.algebra.facts import Facts, outcome_of
-from theory.algebra.monomials import VANISHING, Term, X, growth, index
-from theory.algebra.polynomials import normal
-from theory.algebra.series import Algebra, Series, refine
-from theory.errors import CannotDerive
-from theory.formulas.printing import show
-from theory.formulas.symbols import h, n
-from theory.pointwise.closed_forms import exact_bandwidth
-from theory.pointwise.designs import Design, Side, positive_near_zero, tidy, total
-from theory.working import Derivation, Step
+from ..algebra.assumptions import comparison
+from ..algebra.calculus import invert
+from ..algebra.constants import raised
+from ..algebra.facts import Facts, outcome_of
+from ..algebra.monomials import VANISHING, Term, X, growth, index
+from ..algebra.polynomials import normal
+from ..algebra.series import Algebra, Series, refine
+from ..errors import CannotDerive
+from ..formulas.printing import show
+from ..formulas.symbols import h, n
+from ..working import Derivation, Step
+from .closed_forms import exact_bandwidth
+from .designs import Design, Side, positive_near_zero, tidy, total
 
 
 class Problem(NamedTuple):

@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import sympy as sp
 
-from theory.algebra.assumptions import comparison
-from theory.algebra.constants import raised
-from theory.algebra.expansion import BRANCHING, H_VANISHES, Expansion
-from theory.algebra.facts import Facts, Split
-from theory.algebra.polynomials import degree_bound, normal, variables
-from theory.algebra.series import Algebra, Imprecise
-from theory.errors import CannotDerive
-from theory.formulas.powers import power
-from theory.formulas.symbols import h, n
+from ..algebra.assumptions import comparison
+from ..algebra.constants import raised
+from ..algebra.expansion import BRANCHING, H_VANISHES, Expansion
+from ..algebra.facts import Facts, Split
+from ..algebra.polynomials import degree_bound, normal, variables
+from ..algebra.series import Algebra, Imprecise
+from ..errors import CannotDerive
+from ..formulas.powers import power
+from ..formulas.symbols import h, n
 
 # Longer polynomials are integrated numerically.
 MAX_DEGREE, MAX_VARIABLES = 12, 5

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from theory.algebra.calculus import derivative, tail_integral
-from theory.algebra.constants import raised
-from theory.algebra.expansion import H_VANISHES, leading_term
-from theory.algebra.facts import Facts, outcome_of
-from theory.algebra.monomials import Term, X, growth, largest
-from theory.errors import CannotDerive, FormulaError
-from theory.formulas.arguments import parse_argument
-from theory.formulas.parsing import Formula, as_number
-from theory.formulas.printing import show
-from theory.formulas.symbols import h, n, symbol
-from theory.pointwise.closed_forms import antiderivative
+from ..algebra.calculus import derivative, tail_integral
+from ..algebra.constants import raised
+from ..algebra.expansion import H_VANISHES, leading_term
+from ..algebra.facts import Facts, outcome_of
+from ..algebra.monomials import Term, X, growth, largest
+from ..errors import CannotDerive, FormulaError
+from ..formulas.arguments import parse_argument
+from ..formulas.parsing import Formula, as_number
+from ..formulas.printing import show
+from ..formulas.symbols import h, n, symbol
+from .closed_forms import antiderivative
 
 Sides = Formula | tuple[Formula, Formula]
 

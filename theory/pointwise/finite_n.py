@@ -6,22 +6,23 @@ import numbers
 import sympy as sp
 from mpmath import mp
 
-from theory.algebra.assumptions import read_values
-from theory.algebra.facts import Facts
-from theory.errors import FormulaError
-from theory.formulas.arguments import parse_number
-from theory.formulas.parsing import Formula
-from theory.formulas.symbols import h, symbol
-from theory.numerics.arithmetic import Number
-from theory.numerics.logarithms import WORKING_BITS
-from theory.numerics.roots import BandwidthEquation
-from theory.pointwise.asymptotics import Problem, solve_case
-from theory.pointwise.designs import total
+from ..algebra.assumptions import read_values
+from ..algebra.facts import Facts
+from ..errors import FormulaError
+from ..formulas.arguments import parse_number
+from ..formulas.parsing import Formula
+from ..formulas.symbols import h, symbol
+from ..numerics.arithmetic import Number
+from ..numerics.logarithms import WORKING_BITS
+from ..numerics.precision import precision
+from ..numerics.roots import BandwidthEquation
+from .asymptotics import Problem, solve_case
+from .designs import total
 
 
 def sample_size(size: Formula) -> Number:
     """Return n at the working precision. Given as a number, it may have any size."""
-    with mp.workprec(WORKING_BITS):
+    with precision(WORKING_BITS):
         if isinstance(size, numbers.Integral):
             value = mp.mpf(int(size))
         elif isinstance(size, float | mp.mpf):

@@ -5,18 +5,19 @@ from dataclasses import dataclass, field, fields
 
 import sympy as sp
 
-from theory.algebra.assumptions import Assumptions, declared_signs, facts_from, read_assumptions
-from theory.algebra.cases import Cases
-from theory.errors import FormulaError
-from theory.formulas.arguments import parse_value
-from theory.formulas.parsing import Formula
-from theory.formulas.printing import show
-from theory.formulas.symbols import h, n
-from theory.numerics.arithmetic import Number
-from theory.pointwise.asymptotics import Findings, Problem, bias_equals_noise, solve_case
-from theory.pointwise.designs import Design, Sides, read_in_h
-from theory.pointwise.finite_n import numeric_equation, sample_size
-from theory.working import Step, steps_by_case
+from ..algebra.assumptions import Assumptions, declared_signs, facts_from, read_assumptions
+from ..algebra.cases import Cases
+from ..errors import FormulaError
+from ..formulas.arguments import parse_value
+from ..formulas.parsing import Formula
+from ..formulas.printing import show
+from ..formulas.symbols import h, n
+from ..numerics.arithmetic import Number
+from ..numerics.precision import precision
+from ..working import Step, steps_by_case
+from .asymptotics import Findings, Problem, bias_equals_noise, solve_case
+from .designs import Design, Sides, read_in_h
+from .finite_n import numeric_equation, sample_size
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,10 +47,12 @@ class PointwiseRate(Findings):
     equation: sp.Eq
     _problem: Problem = field(repr=False)
 
+    @precision()
     def bandwidth_at(self, n: Formula, **values: Formula) -> Number:
         """Return the smallest root at this n, to at least 12 digits. Name any symbols' values."""
         return numeric_equation(self._problem, values).solve(sample_size(n))[0]
 
+    @precision()
     def rate_at(self, n: Formula, **values: Formula) -> Number:
         """Return omega at the smallest root at this n."""
         return numeric_equation(self._problem, values).solve(sample_size(n))[1]

@@ -13,7 +13,7 @@ from ratecheck.checks.studies import effective_seed
 from ratecheck.engine.batches import global_generators_kept, seed_global_generators
 from ratecheck.engine.estimator import Estimator
 from ratecheck.problems.arguments import PROPERTIES, STRICT_PROPERTIES, Request
-from ratecheck.problems.trials import Counterexample, Failed, Trial
+from ratecheck.problems.trials import Call, Counterexample, Failed, Trial
 from ratecheck.protocol import Experiment, Sample
 from ratecheck.reports.properties import PropertyResult, PropertyVerdict
 from ratecheck.validation import flag, one_of, whole_number
@@ -58,9 +58,9 @@ def check_properties(
     names, seed = _chosen(strict, only), effective_seed(seed)
     examples = whole_number("examples", examples, least=1, most=100_000)
 
-    def apply(experiment: Experiment, sample: Sample, global_seed: int) -> Any:
-        estimate = subject.bind(experiment, sample, seed=0)
-        seed_global_generators(global_seed)
+    def apply(experiment: Experiment, sample: Sample, call: Call) -> Any:
+        estimate = subject.bind(experiment, sample, call.own_seed)
+        seed_global_generators(call.global_seed)
         return estimate(sample)
 
     results = {each: PropertyResult("not applicable") for each in names if each not in waivers}

@@ -11,9 +11,9 @@ from typing import Any
 import mpmath
 import numpy as np
 
-import theory
 from ratecheck.arrays import Array
 from ratecheck.problems.formulas import look_up
+from ratecheck.siblings import theory
 
 _UNDERFLOW = 750.0  # exp(-750) is 0 in floating point
 _NODES = 1024  # where ν is evaluated; between them its logarithm is a cubic
@@ -106,6 +106,7 @@ def _support(nu: str) -> float:
 
 
 @lru_cache(maxsize=32)
+@theory.precision()
 def _far_end(nu: str) -> tuple[float, float]:
     """Return a depth at which the distance or the mass underflows, and the log of that mass.
 

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 import sympy as sp
 
-import theory
 from ratecheck.arrays import Array
 from ratecheck.naming import checksum, code_for
 from ratecheck.problems.formulas import Vectorised, chunks, formula_text, function_of
@@ -19,6 +18,7 @@ from ratecheck.problems.regression.integration import Integral, even_points
 from ratecheck.problems.regression.noise import NOISES
 from ratecheck.problems.regression.shapes import coordinate_names
 from ratecheck.problems.regression.targets import Target, read_target
+from ratecheck.siblings import theory
 from ratecheck.validation import number_between, one_of, whole_number
 
 MOST_DIMENSIONS = 50

@@ -234,4 +234,4 @@ class RegressionTrial(Trial):
         if "sigma" in hints:
             hints["sigma"] *= call.units
         sample = Sample(call.X, call.y, truth=0.0, **hints)
-        return experiment.error(self.apply(experiment, sample, call.global_seed), sample)
+        return experiment.error(self.apply(experiment, sample, call), sample)

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-import theory
 from ratecheck.arrays import Array
 from ratecheck.problems.formulas import Vectorised, function_of
 from ratecheck.problems.regression import adaptation
 from ratecheck.problems.regression.integration import Integral, even_points
 from ratecheck.problems.regression.tuning import PointTuner, RegularTuner, Tuner, Tuning
 from ratecheck.protocol import Truth
+from ratecheck.siblings import theory
 
 if TYPE_CHECKING:
     from ratecheck.problems.regression.model import Model

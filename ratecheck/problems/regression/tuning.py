@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import mpmath
 import numpy as np
 
-import theory
 from ratecheck.problems.formulas import function_of
 from ratecheck.problems.regression.degenerate import DegenerateDesign
+from ratecheck.siblings import theory
 
 if TYPE_CHECKING:
     from ratecheck.problems.regression.model import Model
@@ -55,7 +55,8 @@ class PointTuner:
         constant, shape = model.modulus.expression.as_coeff_Mul()
         self.derived = _solve(shape, "1" if model.nu is None else model.nu)
         self._constant = float(constant)
-        self._worth = (self._constant / mpmath.mpf(self._sigma)) ** 2 / self._total_mass()
+        with theory.precision():
+            self._worth = (self._constant / mpmath.mpf(self._sigma)) ** 2 / self._total_mass()
         self.rate = _ModulusAtBandwidth(self)
         self._tunings: dict[float, Tuning] = {}
 
@@ -66,6 +67,7 @@ class PointTuner:
         self._log_window = np.maximum.accumulate(2 * (math.log(self._sigma) - log_omega))
         self.windows = tuple(np.exp(np.minimum(self._log_window[[0, -1]], 700)))
 
+    @theory.precision()
     def window(self, n: float) -> float:
         return float((self._sigma / self._constant / self.derived.rate_at(n * self._worth)) ** 2)
 
@@ -76,7 +78,8 @@ class PointTuner:
 
     def at(self, n: float) -> Tuning:
         if n not in self._tunings:
-            h = float(self.derived.bandwidth_at(n * self._worth))
+            with theory.precision():
+                h = float(self.derived.bandwidth_at(n * self._worth))
             self._tunings[n] = Tuning(n, h, (self._sigma / float(self._model.modulus(h))) ** 2)
         return self._tunings[n]
 
