@@ -4,6 +4,7 @@ import pickle
 import random
 import subprocess
 import sys
+from importlib import import_module
 
 import numba
 import numpy as np
@@ -12,7 +13,6 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import RandomForestRegressor, StackingRegressor, VotingRegressor
 from sklearn.linear_model import Ridge
-from sklearn.metrics import DistanceMetric
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -158,12 +158,15 @@ assert first.slope == second.slope
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_a_users_own_extension_class_reaches_workers(monkeypatch):
+def test_a_users_own_extension_class_reaches_workers_with_their_python(monkeypatch, tmp_path):
     is_library = user_code.is_library
-    monkeypatch.setattr(  # as if they had written sklearn.metrics, with its Cython
-        user_code, "is_library", lambda name: is_library(name) and "sklearn.metrics" not in name
+    monkeypatch.setattr(  # as if they had written numpy.random, with its Cython
+        user_code, "is_library", lambda name: is_library(name) and "numpy.random" not in name
     )
-    metric = DistanceMetric.get_metric("manhattan")
-    parcel = user_code.pack([metric, type(metric)], "metric")
-    load = "import pickle, sys; print(pickle.load(sys.stdin.buffer)[0].pairwise([[0], [3]]).max())"
-    assert subprocess.check_output([sys.executable, "-c", load], input=parcel).strip() == b"3.0"
+    (tmp_path / "unsent.py").write_text(
+        "from numpy.random import SeedSequence\ndef answer(): return SeedSequence(42).entropy"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    parcel = user_code.pack(import_module("unsent").answer, "answer")
+    load = "import pickle, sys; print(pickle.load(sys.stdin.buffer)())"
+    assert subprocess.check_output([sys.executable, "-c", load], input=parcel).strip() == b"42"
