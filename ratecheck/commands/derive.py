@@ -20,7 +20,7 @@ _DIGITS = 12
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     target = parser.add_argument_group("the default rate of a target")
     target.add_argument(
-        "target", nargs="?", help='"E[g(m)]", "P(m > t)", "sigma^2", "m(x0)", "L2" or "sup"'
+        "target", nargs="?", help='such as "E[g(m)]", "P(m > t)", "sigma^2", "m(x0)", L2 or ATE'
     )
     target.add_argument("--d", help="the dimension, a number or a name (default: 1)")
     target.add_argument("--s", help="the smoothness of m, a number or a name (default: 1)")

@@ -50,6 +50,33 @@ def test_curve_rates(target, size):
 
 
 @pytest.mark.parametrize(
+    ("target", "power"),
+    [
+        ("Var(m)", lambda d, s, margin: min(half, sp.S.One / d)),
+        ("R^2", lambda d, s, margin: min(half, sp.S.One / d)),
+        ("m'(x0)", lambda d, s, margin: (s - 1) / (2 * s + d)),
+        ("excess risk", lambda d, s, margin: s * (1 + margin) / (2 * s + d)),
+        ("entropy", lambda d, s, margin: min(half, min(s, sp.S(2)) / (min(s, 2) + d))),
+        ("ATE", lambda d, s, margin: min(half, 2 * s / (2 * s + d))),
+    ],
+)
+def test_rates_that_follow_from_others(target, power):
+    general = target_rate(target, d="d", s="s", margin="alpha")
+    for values in itertools.product((1, 7), (sp.Rational(3, 2), sp.S(3)), (half, 2)):
+        found = target_rate(target, **dict(zip(("d", "s", "margin"), values, strict=True)))
+        point = dict(zip(map(symbol, ("d", "s", "alpha")), values, strict=True))
+        assert found.exponent == general.exponent.subs(point) == -power(*values)
+        slope = sp.log(found.rate.subs(n, 1e300)) / sp.log(1e300)
+        assert float(slope) == pytest.approx(float(found.exponent), abs=0.002)
+        assert "Minimise" in found.explain()
+
+
+def test_a_lipschitz_curve_has_no_rate_for_its_derivative():
+    with pytest.raises(CannotDerive, match="got s = 1; pass s=2"):
+        target_rate("m'(x0)")
+
+
+@pytest.mark.parametrize(
     ("g", "kind", "breaks"),
     [
         ("3*m - 1", "linear", ()),
@@ -131,6 +158,9 @@ def test_refusals_give_the_reason(g, options, error, reason):
         ("E[min(m, 1)]", "functional", sp.Min(m, 1)),
         *[(text, "sigma^2", None) for text in ("sigma2", "σ²", "Sigma ** 2")],
         *[(text, "m(x0)", None) for text in ("m(x_0)", "m(x₀)")],
+        *[(text, "m'(x0)", None) for text in ("m'(x_0)", "m′(x₀)")],
+        *[(text, "Var(m)", None) for text in ("var(m(X))", "Var[m]")],
+        ("R²", "R^2", None),
         ("l2", "L2", None),
         ("SUP", "sup", None),
     ],

@@ -36,7 +36,7 @@ def best_neighbours(
     return replace(best, steps=(saturates, *best.steps))
 
 
-def with_sampling_error(steps: list[Step], best: Balance | None) -> Derivation:
+def with_sampling_error(steps: list[Step], best: Derivation | None) -> Derivation:
     """Conclude a derivation. `best` is None for an estimator that has no other error."""
     rate = ROOT_N + (best.rate if best else 0)
     exponent = _at_least_root_n(best.exponent) if best else -sp.S.Half
