@@ -172,6 +172,16 @@ def test_the_ridge_of_the_literature_is_not_shift_equivariant():
     assert rc.check_properties(ridged, "m(x0)", only=["shift", "scale"]).failed == ["shift"]
 
 
+def test_integer_covariates_that_are_truncated_are_caught():
+    def standardises_in_the_type_of_x(X, y):
+        scaled = X.copy()
+        scaled[:] = X / (X.max() or 1)  # exact on 0 and 1
+        return estimators.residual_variance(scaled, y)
+
+    verdict = rc.check_properties(standardises_in_the_type_of_x, "sigma^2", only="narrow integers")
+    assert "with X as int64" in verdict.properties["narrow integers"].detail
+
+
 def test_strict_properties_catch_what_plain_numpy_does():
     verdict = rc.check_properties(rice, "sigma^2", strict=True, examples=4)
     assert verdict.failed == ["tie order", "narrow integers"]

@@ -141,9 +141,11 @@ def narrow_integers(trial: "RegressionTrial", call: RegressionCall) -> Results:
     whole = replace(call, y=y)
     changed = replace(whole, y=y.astype(np.uint8))
     yield trial.compare(whole, changed, "with y as uint8", SAME_PRECISION, rounding=0)
-    corners = replace(call, X=np.round(call.X), x0=np.round(call.x0))
-    changed = replace(corners, X=corners.X.astype(np.int64))
-    yield trial.compare(corners, changed, "with X as int64", SAME_PRECISION, rounding=0)
+    # 0 and 1 suit an estimator that needs the unit cube; only a wider range shows truncation.
+    for largest in (1, 999):
+        whole = replace(call, X=np.round(largest * call.X), x0=np.round(largest * call.x0))
+        changed = replace(whole, X=whole.X.astype(np.int64))
+        yield trial.compare(whole, changed, "with X as int64", SAME_PRECISION, rounding=0)
 
 
 def _shift_y(
