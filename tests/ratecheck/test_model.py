@@ -10,6 +10,7 @@ from scipy import integrate, special, stats
 
 import ratecheck as rc
 from ratecheck import Model
+from ratecheck.problems.regression.targets import read_target
 
 UNLIKELY = 1e-6  # the false-alarm rate of each test of a distribution
 
@@ -33,6 +34,30 @@ UNLIKELY = 1e-6  # the false-alarm rate of each test of a distribution
 )
 def test_a_model_knows_its_truth(model, target, truth, tolerance):
     assert model.truth(target) == pytest.approx(truth, abs=tolerance)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        lambda t: (Model("x"), f"P(m > {t})", 1 - t),
+        lambda t: (Model("x1", d=3), f"P(m > {t})", 1 - t),
+        lambda t: (Model(f"x*(x > {t})"), "E[m]", (1 - t**2) / 2),
+        lambda t: (Model("x1*x2", d=2), f"P(m > {t})", 1 - t + t * math.log(t)),
+    ],
+)
+def test_the_error_of_a_truth_is_honest_at_a_jump(case):
+    for t in (0.54, 0.13, 0.31, 0.77, 0.9):
+        model, target, exact = case(t)
+        truth = read_target(target).truth(model)
+        assert abs(truth.value - exact) <= 3 * truth.error < 0.01
+
+
+def test_an_event_too_rare_to_be_seen_is_within_the_error():
+    assert read_target("P(m > 0.999999)").truth(Model("x")).error > 1e-6
+
+
+def test_a_truth_at_a_jump_is_refined():
+    assert Model("x").truth("P(m > 0.54)") == pytest.approx(0.46, abs=1e-7)
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,15 @@
 """Expectations over the unit cube in any dimension, to the accuracy that a check needs.
 
-Scrambled Sobol points are doubled until the estimate is accurate enough. Each eighth of the
-sequence is itself a net, so the scatter of the eighths bounds the error of their mean.
+The value comes from one scrambled Sobol sequence, which is doubled until it is accurate enough.
+Its error comes from eight independent scrambles, each an eighth as long: their mean is no more
+accurate than the one long sequence, and their scatter gives that mean's standard error.
+
+A jump can hide from the scatter. It splits one cell of each scramble, and all eight may land on
+the same side of it. So the error is never less than one such cell can cause.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -13,29 +17,26 @@ import numpy as np
 from ratecheck.arrays import Array
 from ratecheck.problems.regression.sobol import Sobol
 
-_PARTS = 8
-_FIRST_CHUNK = 2**14  # points; later chunks are as large, so that they stay in the cache
-_MOST_POINTS = 2**24  # about a second's work
-
-
-@lru_cache(maxsize=8)
-def _first_chunk(d: int) -> Array:
-    return Sobol(d, seed=0).random(_FIRST_CHUNK)
+_SCRAMBLES = 8
+_CHUNK = 2**14  # points at a time, so that they stay in the cache
+_MOST_POINTS = 2**24  # a second or two of work
 
 
 def even_points(count: int, d: int) -> Array:
     """Return evenly spread points of the unit cube, always the same ones."""
-    if count <= _FIRST_CHUNK:
-        return _first_chunk(d)[:count].copy()
+    if count <= _CHUNK:
+        return _first_chunks(d)[0][:count].copy()
     return Sobol(d, seed=0).random(count)
 
 
 class Integral:
-    """The mean of a function over the unit cube."""
+    """The mean of a function over the unit cube. `jump` is the size of any step it may have."""
 
-    def __init__(self, integrand: Callable[[Array], Array], d: int) -> None:
+    def __init__(self, integrand: Callable[[Array], Array], d: int, jump: float = 0) -> None:
         self._integrand, self._d = integrand, d
-        self._means = self._part_means(even_points(_FIRST_CHUNK, d))
+        values, scrambled = (integrand(points.copy()) for points in _first_chunks(d))
+        self._means = [_means(values, scrambled)]
+        self._jump = max(jump, float(np.diff(np.sort(values)).max()))
 
     def within(self, tolerance: float) -> tuple[float, float]:
         """Return the value and its standard error, from the fewest points that meet `tolerance`.
@@ -44,20 +45,33 @@ class Integral:
         """
         chunks = 1
         while True:
-            eighths = self._first(chunks).reshape(_PARTS, -1).mean(axis=1)
-            error = float(eighths.std(ddof=1)) / math.sqrt(_PARTS)
-            if error <= tolerance or chunks * _FIRST_CHUNK >= _MOST_POINTS:
-                return float(eighths.mean()), error
+            value, *scrambles = self._first(chunks).mean(axis=0)
+            in_one_cell = self._jump / 2 * _SCRAMBLES / (chunks * _CHUNK)  # its largest sd
+            error = max(float(np.std(scrambles, ddof=1)), in_one_cell) / math.sqrt(_SCRAMBLES)
+            if error <= tolerance or chunks * _CHUNK >= _MOST_POINTS:
+                return float(value), error
             chunks *= 2
 
     def _first(self, chunks: int) -> Array:
-        if (known := len(self._means) // _PARTS) < chunks:
-            sequence = Sobol(self._d, seed=0)
-            for _ in range(known):
-                sequence.random(_FIRST_CHUNK)
-            more = [self._part_means(sequence.random(_FIRST_CHUNK)) for _ in range(known, chunks)]
-            self._means = np.concatenate([self._means, *more])
-        return self._means[: chunks * _PARTS]
+        if len(self._means) < chunks:
+            for index, points in zip(range(chunks), _chunks(self._d), strict=False):
+                if index == len(self._means):
+                    self._means.append(_means(*map(self._integrand, points)))
+        return np.array(self._means[:chunks])
 
-    def _part_means(self, points: Array) -> Array:
-        return self._integrand(points).reshape(_PARTS, -1).mean(axis=1)
+
+def _chunks(d: int) -> Iterator[tuple[Array, Array]]:
+    """Yield the next points of the long sequence, and as many of the scrambles, one by one."""
+    long, *scrambles = (Sobol(d, seed) for seed in range(1 + _SCRAMBLES))
+    while True:
+        parts = [scramble.random(_CHUNK // _SCRAMBLES) for scramble in scrambles]
+        yield long.random(_CHUNK), np.concatenate(parts)
+
+
+@lru_cache(maxsize=8)
+def _first_chunks(d: int) -> tuple[Array, Array]:
+    return next(_chunks(d))
+
+
+def _means(values: Array, scrambled: Array) -> Array:
+    return np.append(values.mean(), scrambled.reshape(_SCRAMBLES, -1).mean(axis=1))

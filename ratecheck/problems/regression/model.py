@@ -143,8 +143,8 @@ class Model:
             arguments |= {"m": None, "subclass": repr(self)}
         return json.loads(json.dumps(arguments, default=lambda function: None))
 
-    def expectation(self, g: Vectorised) -> Integral:
-        """Return E[g(m(X))], which can be refined."""
+    def expectation(self, g: Vectorised, jump: float = 0) -> Integral:
+        """Return E[g(m(X))], which can be refined. `jump` is the largest step of g."""
 
         def integrand(uniforms: Array) -> Array:
             values = self.regression(self.covariates.transform(uniforms))
@@ -156,7 +156,7 @@ class Model:
                 )
             return result
 
-        return Integral(integrand, self.d)
+        return Integral(integrand, self.d, jump)
 
     @cached_property
     def seed(self) -> int:

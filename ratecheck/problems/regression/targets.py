@@ -113,6 +113,11 @@ class NoiseVariance(Target):
 class Functional(Target):
     """E[g(m(X))]."""
 
+    @property
+    def jump(self) -> float:
+        """The largest step of g."""
+        return 0.0
+
     @cached_property
     def g(self) -> Vectorised:
         return function_of("m", theory.read_target(self.text).g)
@@ -162,6 +167,12 @@ class Functional(Target):
 
 class Threshold(Functional):
     """A functional whose g jumps, such as P(m > t)."""
+
+    @property
+    def jump(self) -> float:
+        breaks = np.array(_derive(self.text, 1, 1, 1).breaks, dtype=float)
+        hair = 1e-9 * np.maximum(np.abs(breaks), 1)
+        return float(np.abs(self.g(breaks + hair) - self.g(breaks - hair)).max())
 
     def most_slopes(self, bandwidth: float) -> float:
         return 2  # finer waves have no uniform margin
@@ -268,7 +279,7 @@ def _expectation(model: "Model", target: Functional) -> tuple[Integral, float]:
     """Return the integral and the typical size of g. The model keeps them for every n."""
     if target not in model.integrals:
         magnitude = float(np.abs(target.g(model.typical_values)).mean())
-        model.integrals[target] = model.expectation(target.g), magnitude
+        model.integrals[target] = model.expectation(target.g, target.jump), magnitude
     return model.integrals[target]
 
 
