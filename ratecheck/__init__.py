@@ -20,11 +20,15 @@ if TYPE_CHECKING:
     from ratecheck.checks.tables import read_table as read_table
     from ratecheck.journal import last_verdict as last_verdict
     from ratecheck.problems.custom import Problem as Problem
+    from ratecheck.problems.densities.model import Density as Density
+    from ratecheck.problems.densities.strategies import densities as densities
     from ratecheck.problems.regression.families import worst_case as worst_case
     from ratecheck.problems.regression.model import Model as Model
     from ratecheck.problems.regression.strategies import design_shapes as design_shapes
     from ratecheck.problems.regression.strategies import models as models
     from ratecheck.problems.regression.strategies import moduli as moduli
+    from ratecheck.problems.treatments.model import Treatment as Treatment
+    from ratecheck.problems.treatments.strategies import treatments as treatments
     from ratecheck.protocol import BadProblem as BadProblem
     from ratecheck.protocol import Sample as Sample
     from ratecheck.reports.baseline import BaselineVerdict as BaselineVerdict
@@ -42,6 +46,10 @@ _HOMES = {
     "Sample": "protocol",
     "BadProblem": "protocol",
     "Model": "problems.regression.model",
+    "Density": "problems.densities.model",
+    "densities": "problems.densities.strategies",
+    "Treatment": "problems.treatments.model",
+    "treatments": "problems.treatments.strategies",
     "RiskBaseline": "checks.baselines",
     "Verdict": "reports.verdict",
     "assert_coverage": "checks.coverage",

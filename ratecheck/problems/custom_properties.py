@@ -8,9 +8,8 @@ import numpy as np
 
 from ratecheck.arrays import Array
 from ratecheck.problems import trials
-from ratecheck.problems.custom import CustomScenario
 from ratecheck.problems.trials import Apply, Call, Results, Trial
-from ratecheck.protocol import Sample, numbers_in
+from ratecheck.protocol import Sample, Scenario, numbers_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +37,7 @@ def row_order(trial: "CustomTrial", call: CustomCall) -> Results:
     """Rows may be a time series, and ties may be broken in any way, so both must be ruled out."""
     arrays = [array for array in map(numbers_in, call.data.values()) if array is not None]
     has_ties = not arrays or len(np.unique(arrays[0], axis=0)) < call.length
-    if trial.scenario.source.exchangeable and not has_ties:
+    if getattr(trial.scenario.source, "exchangeable", True) and not has_ties:
         yield from trials.row_order(trial, call)
 
 
@@ -47,7 +46,7 @@ class CustomTrial(Trial):
         trials.input_unchanged, trials.repeatable, row_order, trials.float32
     )
 
-    def __init__(self, apply: Apply, asked: Sequence[str], scenario: CustomScenario) -> None:
+    def __init__(self, apply: Apply, asked: Sequence[str], scenario: Scenario) -> None:
         super().__init__(apply, asked)
         self.scenario, self.samples_are = scenario, f"samples of {scenario}"
         self.code, self.typical_size = scenario.code(), 0.0

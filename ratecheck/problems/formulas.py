@@ -19,7 +19,8 @@ from ratecheck.siblings import theory
 Evaluator = Callable[[Sequence[Array]], Any]
 
 _ELEMENTWISE = {sp.Abs: np.abs} | {
-    getattr(sp, name): getattr(np, name) for name in ("sign", "sin", "cos", "exp", "log", "floor")
+    getattr(sp, name): getattr(np, name)
+    for name in ("sign", "sin", "cos", "tanh", "exp", "log", "floor")
 }
 _FOLDED: dict[type, Any] = {
     sp.Add: np.add,

@@ -6,6 +6,7 @@ models of a check would depend on the tests before it. A backend of ours makes t
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -141,3 +142,14 @@ def _built_by(value: object) -> str | None:
     call = " ".join(printer.getvalue().split()).replace("( ", "(").replace(", )", ")")
     is_informative = "<" not in call and not call.startswith(f"{type(value).__name__}(")
     return call if is_informative else None
+
+
+def most_varied(candidates: list[Any], count: int) -> list[Any]:
+    """Keep, one at a time, the model whose `traits()` are rarest among those kept so far."""
+    traits = {model: model.traits() for model in candidates}
+    seen: Counter[tuple[str, object]] = Counter()
+    kept: list[Any] = []
+    while traits and len(kept) < count:
+        kept.append(max(traits, key=lambda model: sum(0.5 ** seen[t] for t in traits[model])))
+        seen.update(traits.pop(kept[-1]))
+    return kept

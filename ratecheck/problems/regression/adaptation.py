@@ -15,16 +15,69 @@ from ratecheck.arrays import Array
 from ratecheck.problems.formulas import Vectorised
 from ratecheck.problems.regression.edges import missing_tilts
 from ratecheck.problems.regression.integration import even_points
-from ratecheck.problems.regression.shapes import decimal, shifted, terms_of, times, total
+from ratecheck.problems.regression.noise import OUTCOMES
+from ratecheck.problems.regression.shapes import collected, decimal, shifted, terms_of, times, total
 
 if TYPE_CHECKING:
     from ratecheck.problems.regression.model import Model
+    from ratecheck.problems.regression.targets import Target
 
 _FIRST_WINDOW, _LAST_WINDOW = 64, 90_000  # points; a window holds (sigma / omega)^2 of them
 _TOUCHING_NOISE = 0.45  # the least sigma, over m's slope, where m only touches a threshold
 WAYS_TO_MEET = 3  # crossing, touching or resting, and crossing in a kink
 _LEAST_DENSITY, _MOST_DENSITY = 0.1, 1.0  # of m / sd(m) where g breaks; a straight line has 0.29
 _ROOM = 3.0  # between m's level and the end of a half-line on which g is defined
+_FILL = 0.8  # of the room that binary or count outcomes leave m; the rest keeps it off the bounds
+
+
+def adapted(model: "Model", target: "Target", way: int | None) -> "Model":
+    """Adapt the model as if its noise were constant and added to m, then give it back its own."""
+    noise = target.outcomes or model.noise
+    if noise in OUTCOMES:
+        twin = replace(model, sigma=1, noise="gaussian")
+        twin = replace(replace(twin, **target.adaptation(twin, way)), sigma=1)
+        changed = with_outcomes(twin, noise, target.level(twin))
+    else:
+        twin = replace(model, sigma=model.noise_level)
+        changed = replace(twin, **target.adaptation(twin, way))
+    if isinstance(model.sigma, str) and noise not in OUTCOMES:
+        factor = float(decimal(changed.noise_level / (twin.noise_level or 1), 2))
+        changed = replace(changed, sigma=collected(times(factor, model.sigma)))
+    return replace(changed, adaptable=False, monotone=False)
+
+
+def with_outcomes(model: "Model", noise: str, level: float | None = None) -> "Model":
+    """Stretch m into the range that these outcomes allow, about a `level` that it must keep."""
+    outcomes, (low, high) = OUTCOMES[noise], _extremes(model)
+    old, new = ((low + high) / 2, outcomes.usual) if level is None else (level, level)
+    room = _FILL * min(new, outcomes.most - new)
+    if room <= 0:
+        raise ValueError(
+            f"the mean of {noise} outcomes cannot cross {level:g}; change the threshold or noise"
+        )
+    scale = float(decimal(room / max(high - old, old - low), 2))
+    m = shifted(
+        times(scale, model.m), float(decimal(new - scale * old, 4 if level is None else 12))
+    )
+    omega = None if model.omega is None else collected(times(scale, model.omega))
+    return replace(model, m=collected(m), omega=omega, noise=noise)
+
+
+def _extremes(model: "Model") -> tuple[float, float]:
+    """Return the least and the most of a generated m, wherever it wanders, axis by axis."""
+    points, design = model.typical_points, model.covariates
+    beyond = model.wander if design.is_standard else 1e6 * design.widths
+    grid = np.quantile(points, np.linspace(0, 1, 65), axis=0)
+    grid = np.vstack([grid, grid[0] - beyond, grid[-1] + beyond])
+
+    def most(sign: int) -> float:
+        best = points[np.argmax(sign * model.typical_values)]
+        for axis in [*range(model.d)] * 2:
+            line = np.where(np.arange(model.d) == axis, grid, best)
+            best = line[np.argmax(sign * model.regression(line))]
+        return float(model.regression(best)[0])
+
+    return most(-1), most(1)
 
 
 def with_steep_edges(model: "Model") -> dict[str, Any]:
@@ -39,7 +92,7 @@ def for_a_point(model: "Model") -> dict[str, Any]:
         changes["m"] = shifted(model.m, 2)
     # The noise sets how many points a window holds: dozens in the widest, and room to grow.
     most = _FIRST_WINDOW**0.5 * float(model.modulus(model.widest_bandwidth))
-    sigma = min(model.sigma, 2 * most)
+    sigma = min(model.noise_level, 2 * most)
     if model.nu is not None:
         narrowest = np.abs(model.covariates.beside(0, np.array([-1e-290, 1e-290]))).max()
         sigma = max(sigma, min(most, _LAST_WINDOW**0.5 * float(model.modulus(narrowest))))
@@ -66,7 +119,7 @@ def within_a_smooth_stretch(model: "Model", g: Vectorised, domain: sp.Set) -> di
         scale, noise_scale, level = scale / 2, noise_scale / 2, level / 2 if room > 9 else level
     scale = float(decimal(scale, 2))
     m = shifted(times(scale, model.m), float(decimal(level - scale * centre, 4)))
-    return _reshaped(model, m, model.sigma * noise_scale, bounded=math.isfinite(room))
+    return _reshaped(model, m, model.noise_level * noise_scale, bounded=math.isfinite(room))
 
 
 def onto_a_break(model: "Model", derived: Any, way: int | None) -> dict[str, Any]:
@@ -89,11 +142,12 @@ def onto_a_break(model: "Model", derived: Any, way: int | None) -> dict[str, Any
     spread = scale * float(values.std())
     z = times(scale, shifted(model.m, -level))
     touches = derived.kind == "indicator" and coin % 2 == 1 and model.s * min(model.margin, 1) <= 1
-    sigma = model.sigma * spread
+    touches &= not model.monotone
+    sigma = model.noise_level * spread
     if touches:
         # In noise that is weak against m's slope, an average would hardly ever reach the threshold.
         slope = spread / 2 / np.mean(np.abs(values - level) < values.std() / 4)
-        sigma = (_TOUCHING_NOISE + model.sigma / 5) * slope / model.d**0.25
+        sigma = (_TOUCHING_NOISE + model.noise_level / 5) * slope / model.d**0.25
 
     if derived.kind == "kinked" and coin % 2:
         # The noise biases a plug-in most where m rests on the kink.

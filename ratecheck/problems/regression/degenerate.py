@@ -13,6 +13,7 @@ import numpy as np
 
 from ratecheck.arrays import Array
 from ratecheck.problems.formulas import look_up
+from ratecheck.problems.regression.designs import Design
 from ratecheck.siblings import theory
 
 _UNDERFLOW = 750.0  # exp(-750) is 0 in floating point
@@ -54,18 +55,20 @@ class _Side:
 _side = lru_cache(maxsize=32)(_Side)
 
 
-class DegenerateDesign:
+class DegenerateDesign(Design):
     """The density proportional to ν(|x|) on each side of 0, out to `radius`.
 
     The radius is 1 if ν is a density that far, and otherwise the first of 1/e, 1/e², … where it is.
     """
+
+    d, is_standard = 1, True
 
     def __init__(self, nu: tuple[str, str]) -> None:
         shapes = [shape for shape in nu if theory.parse(shape, variables=["h"]) != 0]
         if not shapes:
             raise ValueError(f"nu is 0 on both sides of x0, got {nu!r}; give one side some mass")
         start = max(map(_support, shapes))
-        self.radius = math.exp(-start)
+        self.radius, self.centre = math.exp(-start), np.zeros(1)
         self._sides = [_side(shape, start) if shape in shapes else None for shape in nu]
         totals = np.array([side.log_total if side else -np.inf for side in self._sides])
         self.log_total = float(np.logaddexp(*totals))

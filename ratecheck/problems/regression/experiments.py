@@ -56,43 +56,48 @@ class RegressionExperiment(Experiment):
     def draw(self, count: int, rng: np.random.Generator) -> Iterator[Sample]:
         shifts, moves = self.target.wandering(self.model, count, rng) or (None, np.zeros(count))
         X, y = draw(self.model, self.tuning, self.rows, count, rng, shifts)
-        return self._samples(X, y, shifts, moves.tolist())
+        return self._samples(X, y, shifts, moves.tolist(), rng)
 
     def _samples(
-        self, X: Array, y: Array, shifts: Array | None, moves: list[float]
+        self, X: Array, y: Array, shifts: Array | None, moves: list[float], rng: np.random.Generator
     ) -> Iterator[Sample]:
         hints = self.hints(self.points)
         for index, move in enumerate(moves):
-            sample = Sample(X[index], y[index], truth=move)
-            if shifts is not None and self.points is not None:
-                hints = self.hints(self.points + shifts[index])
-            sample.hints = hints
+            shift = None if shifts is None else shifts[index]
+            points, truth = self.target.in_one_sample(self.model, self.points, shift, rng)
+            sample = Sample(X[index], y[index], truth=truth + move)
+            sample.hints = hints if points is self.points else self.hints(points)
             yield sample
 
     def error(self, result: Any, sample: Sample) -> float | Array:
-        if isinstance(result, float) and not self.target.is_curve:
-            return result - sample.truth
+        return self.target.error(self.estimate(result, sample), sample.truth)
+
+    def estimate(self, result: Any, sample: Sample) -> float | Array:
+        """Return what the estimator returned, as the numbers that the target asks for."""
+        target, count = self.target, self.target.size(self.model, sample.hints.get("x0"))
+        if isinstance(result, float) and count == 1:
+            return result
         if hasattr(result, "predict"):
-            if "x0" not in sample.hints:
+            if not target.is_predicted:
                 raise BadEstimator(
                     f"is a regressor, which estimates 'm(x0)', 'L2' or 'sup'; for "
-                    f"{self.target.text!r} wrap it in a function of X and y that returns a number"
+                    f"{target.text!r} wrap it in a function of X and y that returns a number"
                 )
             result = result.predict(np.array(sample.hints["x0"]).reshape(-1, self.model.d))
         values = numbers_in(result)
-        count = len(sample.hints["x0"]) if self.target.is_curve else 1
         if values is not None and values.size == count:
-            return values.ravel() if self.target.is_curve else values.item() - sample.truth
-        wanted = f"an array of {count} numbers, one for each point of x0"
+            return values.ravel() if target.is_curve or count > 1 else values.item()
+        wanted = "a number" if count == 1 else f"an array of {count} numbers"
+        wanted += ", one for each point of x0" * target.is_curve
         shape = () if values is None else values.shape
         got = f"an array of shape {shape}" if shape else f"{result!r:.80}"
         raise BadEstimator(
-            f"returned {got}; for the target {self.target.text!r} it must return "
-            f"{wanted if self.target.is_curve else 'a number'}, or a result with that as its .value"
+            f"returned {got}; for the target {target.text!r} it must return {wanted}, "
+            "or a result with that as its .value"
         )
 
     def true_value(self, sample: Sample) -> float | Array:
-        if self.target.is_curve:
+        if self.target.size(self.model, self.points) > 1:
             raise BadProblem(
                 f"an interval covers a number, not {self.target.text!r}; check 'm(x0)'"
             )

@@ -24,7 +24,7 @@ class WorstCase:
     d: int
     s: float
     nu: Any
-    sigmas: tuple[float, ...]
+    sigmas: tuple[float | str, ...]
 
     @cached_property
     def representative(self) -> Model:

@@ -11,6 +11,7 @@ the same side of it. So the error is never less than one such cell can cause.
 import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -58,6 +59,18 @@ class Integral:
                 if index == len(self._means):
                     self._means.append(_means(*map(self._integrand, points)))
         return np.array(self._means[:chunks])
+
+
+class Exact(NamedTuple):
+    """A mean that needs no integral."""
+
+    value: float
+
+    def within(self, tolerance: float) -> tuple[float, float]:
+        return self.value, 0.0
+
+
+Mean = Integral | Exact
 
 
 def _chunks(d: int) -> Iterator[tuple[Array, Array]]:

@@ -33,7 +33,7 @@ class _Probe(RegressionExperiment):
         X = within(model, self.tuning, model.point[0] + shift[0], masses, rng)
         y, shuffled = model.respond(X - shift, rng), rng.permutation(len(X))
         shown = shuffled if self.shows_more else np.arange(rows)
-        return self._samples(X[None, shown], y[None, shown], shift[None], [0.0])
+        return self._samples(X[None, shown], y[None, shown], shift[None], [0.0], rng)
 
     def identity(self) -> object:
         return super().identity(), self.shows_more
@@ -47,7 +47,7 @@ def rows_read(
     `errors` runs the estimator on one sample of an experiment, with the seed of a trial.
     """
     model, tuning = whole.model, whole.tuning
-    noise = (model.sigma or 1) / math.sqrt(tuning.window)
+    noise = (model.noise_level or 1) / math.sqrt(tuning.window)
 
     def ignores_further_rows(rows: int) -> bool:
         alone, among_more = (

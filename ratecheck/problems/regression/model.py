@@ -1,8 +1,10 @@
-"""One regression model, Y = m(X) + σ·ε, whose truth is known."""
+"""One regression model, in which m(X) is the mean of Y, and whose truth is known."""
 
 import json
+import math
+import re
 from collections.abc import Callable
-from dataclasses import KW_ONLY, MISSING, dataclass, field, fields, replace
+from dataclasses import KW_ONLY, MISSING, dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -10,18 +12,30 @@ import numpy as np
 import sympy as sp
 
 from ratecheck.arrays import Array
-from ratecheck.naming import checksum, code_for
-from ratecheck.problems.formulas import Vectorised, chunks, formula_text, function_of
+from ratecheck.naming import checksum, substitutions
+from ratecheck.problems.formulas import Vectorised, chunks, function_of
+from ratecheck.problems.regression import adaptation
 from ratecheck.problems.regression.degenerate import DegenerateDesign
-from ratecheck.problems.regression.designs import UNIFORM, CubeDesign
-from ratecheck.problems.regression.integration import Integral, even_points
-from ratecheck.problems.regression.noise import NOISES
+from ratecheck.problems.regression.designs import UNIFORM
+from ratecheck.problems.regression.given_designs import MatrixDesign
+from ratecheck.problems.regression.integration import Mean, even_points
+from ratecheck.problems.regression.noise import OUTCOMES, draw_noise, read_noise
+from ratecheck.problems.regression.options import (
+    as_point,
+    as_text,
+    design_from,
+    is_on_the_cube,
+    one_each,
+    parts_of,
+    read_design,
+    read_sigma,
+    shown,
+)
 from ratecheck.problems.regression.shapes import coordinate_names
 from ratecheck.problems.regression.targets import Target, read_target
 from ratecheck.siblings import theory
-from ratecheck.validation import number_between, one_of, whole_number
+from ratecheck.validation import flag, number_between, whole_number
 
-MOST_DIMENSIONS = 50
 SMOOTHNESS_RANGE = (0.05, 20)
 WANDER = 0.1  # of generated models: half a bin, even where there are only five to a side
 
@@ -33,16 +47,20 @@ class Model:
     Parameters
     ----------
     m : a formula in x (x1, x2, … for d > 1), or a callable from an (n, d) array to n values
-    d : the dimension
-    sigma : the standard deviation of the noise
+    d : the dimension; a matrix or a joint design brings its own
+    sigma : the standard deviation of the noise, a number or a formula in x
     s, margin : the Hölder smoothness and the margin exponent that the claim may assume
-    noise : "gaussian", "bounded", "skewed" or "heavy"
-    design : "uniform" on the unit cube, a density in x for every coordinate, or one for each
+    noise : "gaussian", "bounded", "skewed", "heavy" or a frozen scipy distribution, which is
+        standardised; or "bernoulli" or "poisson", for outcomes whose mean is m
+    design : "uniform" on the unit cube, a density in x or a frozen scipy distribution, for every
+        coordinate or one for each; a multivariate distribution; or a matrix whose rows are drawn
+    dependence : the rank correlation of each coordinate with the one before, to within 0.01
     nu : instead of `design`, the density's shape around x0 = 0, in h; or a pair (left, right)
     x0 : the point of the target "m(x0)"; the centre of the design by default
     omega : the modulus of continuity at x0, a formula in h; h^s by default
     wander : how far m, and x0 with it, move between replications, so that bin edges average out
     adaptable : whether a check may move and rescale m to suit its target, as for generated models
+    monotone : whether m rises in every coordinate, and must still do so when it is adapted
     name : shown in its repr, to tell callable models apart
 
     Examples
@@ -58,63 +76,75 @@ class Model:
     m: Any
     _: KW_ONLY
     d: int = 1
-    sigma: float = 1
+    sigma: float | str = 1
     s: float = 1
     margin: float = 1
-    noise: str = "gaussian"
+    noise: Any = "gaussian"
     design: Any = UNIFORM
+    dependence: float = 0
     nu: Any = None
     x0: Any = None
     omega: Any = None
     wander: float = 0
     adaptable: bool = False
+    monotone: bool = False
     name: str | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
+        design, d = read_design(self.design, self.d)
         cleaned = {
             "m": self.m
             if callable(self.m) and not isinstance(self.m, sp.Basic)
-            else _as_text("m", self.m),
-            "d": whole_number("d", self.d, least=1, most=MOST_DIMENSIONS),
-            "sigma": number_between("sigma", self.sigma, 0, 1e100),
+            else as_text("m", self.m),
+            "d": d,
+            "sigma": read_sigma(self.sigma),
             "s": number_between("s", self.s, *SMOOTHNESS_RANGE),
             "margin": number_between("margin", self.margin, 0.01, 100),
-            "noise": one_of("noise", self.noise, NOISES),
-            "design": _as_text("design", self.design),
-            "nu": _as_text("nu", self.nu),
-            "x0": None if self.x0 is None else _as_point(self.x0, self.d),
-            "omega": _as_text("omega", self.omega),
+            "noise": read_noise(self.noise),
+            "design": design,
+            "dependence": number_between("dependence", self.dependence, -0.99, 0.99),
+            "nu": as_text("nu", self.nu),
+            "x0": None if self.x0 is None else as_point(self.x0, d, is_on_the_cube(design)),
+            "omega": as_text("omega", self.omega),
             "wander": number_between("wander", self.wander, 0, 0.5),
+            "monotone": flag("monotone", self.monotone),
         }
         for name, value in cleaned.items():
             object.__setattr__(self, name, value)
+        if self.noise in OUTCOMES and self.sigma != 1:
+            raise ValueError(
+                f"m decides the variance of {self.noise} outcomes; leave out sigma={self.sigma!r}"
+            )
         if not self.adaptable:  # most generated models are never used, so they are read later
             self._read_formulas()
 
     def sample(self, n: int, rng: Any = None) -> tuple[Array, Array]:
         """Draw X, of shape (n, d), and y. `rng` is a numpy Generator or a seed."""
         rng = np.random.default_rng(rng)
-        X = self.covariates.transform(rng.random((whole_number("n", n, least=0), self.d)))
+        X = self.covariates.sample(whole_number("n", n, least=0), rng)
         return X, self.respond(X, rng)
 
     def respond(self, X: Array, rng: np.random.Generator) -> Array:
         """Draw a response at each row of X."""
-        y = NOISES[self.noise](rng, len(X))
-        y *= self.sigma
+        if outcomes := OUTCOMES.get(self.noise):
+            return outcomes.draw(rng, self._mean_outcomes(X)).astype(float)
+        y = draw_noise(self.noise, rng, len(X))
+        y *= self._noise_sizes(X)
         y += self.regression(X)
         return y
 
+    def variance(self, X: Any) -> Array:
+        """Return the variance of y at each row of X."""
+        X = self._as_rows(X)
+        if outcomes := OUTCOMES.get(self.noise):
+            return outcomes.variance(self._mean_outcomes(X))
+        return np.full(len(X), self._noise_sizes(X) ** 2)
+
     def regression(self, X: Any) -> Array:
         """Return m at each row of X."""
-        X = np.asarray(X, dtype=float)
-        if X.ndim > 2 or ((X.ndim == 2 or self.d > 1) and X.shape[-1:] != (self.d,)):
-            raise ValueError(f"X must have shape (n, {self.d}), got {X.shape}")
-        X = X.reshape(-1, self.d)
+        X = self._as_rows(X)
         if not callable(self.m):
-            values = np.empty(len(X))
-            for rows in chunks(len(X)):
-                values[rows] = self._formula(*X[rows].T)
-            return values
+            return _at_rows(self.formula, X)
         values = np.asarray(self.m(X.copy()), dtype=float)
         if values.shape not in {(len(X),), (len(X), 1)}:
             raise ValueError(
@@ -123,31 +153,57 @@ class Model:
             )
         return values.ravel()
 
-    def truth(self, target: str) -> float:
-        """Return the true value of a target that is a number."""
+    def truth(self, target: Any) -> Any:
+        """Return the true value of a target: a number, or for a gradient an array."""
         wanted = read_target(target)
         accuracy = 1e5 * wanted.truth(self).rounding  # seven digits
-        return float(wanted.truth(self, accuracy=accuracy).value)
+        value = wanted.truth(self, accuracy=accuracy).value
+        return value if np.ndim(value) else float(value)
 
     def adapted_to(self, target: Target, way: int | None = None) -> "Model":
         """Return the model that a check of this target uses. One that a user wrote is unchanged."""
-        if not self.adaptable:
-            return self
-        return replace(self, adaptable=False, **target.adaptation(self, way))
+        return adaptation.adapted(self, target, way) if self.adaptable else self
 
     def recipe(self) -> dict[str, Any]:
-        """Return the arguments that rebuild it, in JSON's types. A callable m becomes null."""
+        """Return the arguments that rebuild it, in JSON's types. If some cannot be, m is null."""
         arguments = {"m": self.m} | self._options()
         arguments.pop("name", None)
+        if self.substitutions() or callable(self.m):
+            arguments["m"] = None
+            arguments |= {} if callable(self.m) else {"formula": self.m}
         if type(self) is not Model:  # its methods are code too
             arguments |= {"m": None, "subclass": repr(self)}
-        return json.loads(json.dumps(arguments, default=lambda function: None))
+        return json.loads(json.dumps(arguments, default=lambda x: getattr(x, "digest", None)))
 
-    def expectation(self, g: Vectorised, jump: float = 0) -> Integral:
+    def traits(self) -> list[tuple[str, object]]:
+        """Return the respects in which the models of one check should differ."""
+        formula = self.m if isinstance(self.m, str) else ""
+        return [
+            ("functions", frozenset(re.findall(r"[a-z]+(?=\()", formula))),
+            ("uniform", self.design == UNIFORM),
+            ("lopsided", "x*" not in str(self.design) and self.design != UNIFORM),
+            ("class", (self.d, self.s, self.nu)),
+            ("noise", self.noise),
+            ("sigma", self.sigma),
+            *[("dependence", self.dependence)] * bool(self.dependence),
+        ]
+
+    def substitutions(self) -> list[str]:
+        """Say what a reader must fill in before its text can be run."""
+        notes = substitutions(self.m, "m") if callable(self.m) else []
+        if isinstance(self.design, MatrixDesign):
+            notes.append(
+                "substitute your {} × {} matrix for `matrix`".format(*self.design.rows.shape)
+            )
+        if any(hasattr(part, "rvs") for part in (self.noise, *parts_of(self.design))):
+            notes.append("substitute your own distribution for `law`")
+        return notes
+
+    def expectation(self, g: Callable[[Array], Array], jump: float = 0) -> Mean:
         """Return E[g(m(X))], which can be refined. `jump` is the largest step of g."""
 
-        def integrand(uniforms: Array) -> Array:
-            values = self.regression(self.covariates.transform(uniforms))
+        def integrand(X: Array) -> Array:
+            values = self.regression(X)
             result = g(values)
             if not np.isfinite(result).all():
                 raise ValueError(
@@ -156,38 +212,48 @@ class Model:
                 )
             return result
 
-        return Integral(integrand, self.d, jump)
+        return self.covariates.mean_of(integrand, jump)
 
     @cached_property
     def seed(self) -> int:
-        """A number that is the same in every process. A callable m counts by its values."""
-        if not callable(self.m):
+        """A number that is the same in every process. Code and data count by m's values."""
+        if not (callable(self.m) or self.substitutions()):
             return checksum(repr(self))
         return checksum(f"{self.recipe()} {[f'{m:.6g}' for m in self.typical_values[:64]]}")
 
     @cached_property
-    def integrals(self) -> dict[Target, tuple[Integral, float]]:
-        """The expectations found so far, each with the typical size of its integrand."""
+    def integrals(self) -> dict[str, Mean]:
+        """The expectations found so far, by name."""
         return {}
 
     @cached_property
-    def covariates(self) -> CubeDesign | DegenerateDesign:
-        """The distribution of X."""
+    def covariates(self) -> Any:
+        """The distribution of X, a `Design`."""
         if self.nu is None:
-            return CubeDesign(_one_each("design", self.design, self.d))
+            return design_from(self.design, self.d, self.dependence)
         if self.d != 1 or self.design != UNIFORM or self.x0 not in (None, 0) or self.wander:
             raise ValueError(
                 f"nu={self.nu!r} describes a whole design in one dimension around x0 = 0; "
                 "leave d, design, x0 and wander at their defaults"
             )
-        left, right = _one_each("nu", self.nu, 2)
+        left, right = one_each("nu", self.nu, 2)
         return DegenerateDesign((left, right))
 
     @cached_property
     def point(self) -> Array:
         """x0, as an array of d coordinates."""
-        centre = 0.5 if self.nu is None else 0.0
-        return np.full(self.d, centre if self.x0 is None else self.x0, dtype=float)
+        return np.full(self.d, self.covariates.centre if self.x0 is None else self.x0, dtype=float)
+
+    @property
+    def has_constant_noise(self) -> bool:
+        return not (isinstance(self.sigma, str) or self.noise in OUTCOMES)
+
+    @cached_property
+    def noise_level(self) -> float:
+        """sigma or, where the noise varies, the root of its mean variance to a few digits."""
+        if self.has_constant_noise:
+            return float(self.sigma)
+        return math.sqrt(self.variance(self.typical_points).mean())
 
     @cached_property
     def modulus(self) -> Vectorised:
@@ -199,24 +265,64 @@ class Model:
         """How far from x0 the design and ω keep their shape; a logarithm in ω turns it down."""
         return min(self.covariates.radius / 2, 0.1 if self.modulus.expression.has(sp.log) else 1)
 
-    @cached_property
-    def typical_values(self) -> Array:
-        """m at evenly spread points of the design."""
-        return self.regression(self.covariates.transform(even_points(2048, self.d)))
+    @property
+    def typical_points(self) -> Array:
+        """Evenly spread points of the design."""
+        return self.covariates.transform(even_points(2048, self.d))
 
     @cached_property
-    def _formula(self) -> Vectorised:
+    def typical_values(self) -> Array:
+        """m at the typical points."""
+        return self.regression(self.typical_points)
+
+    @cached_property
+    def formula(self) -> Vectorised:
+        """m, if it is a formula, as a function of the columns of X."""
+        return self._in_coordinates(self.m)
+
+    @cached_property
+    def _sigma_formula(self) -> Vectorised:
+        return self._in_coordinates(self.sigma)
+
+    def _in_coordinates(self, formula: Any) -> Vectorised:
         columns = {"x1": 0} | {name: axis for axis, name in enumerate(coordinate_names(self.d))}
-        return Vectorised(theory.parse(self.m, variables=columns), columns)
+        return Vectorised(theory.parse(formula, variables=columns), columns)
+
+    def _as_rows(self, X: Any) -> Array:
+        X = np.asarray(X, dtype=float)
+        if X.ndim > 2 or ((X.ndim == 2 or self.d > 1) and X.shape[-1:] != (self.d,)):
+            raise ValueError(f"X must have shape (n, {self.d}), got {X.shape}")
+        return X.reshape(-1, self.d)
+
+    def _noise_sizes(self, X: Array) -> float | Array:
+        if not isinstance(self.sigma, str):
+            return self.sigma
+        return self._within("sigma", _at_rows(self._sigma_formula, X), X, math.inf)
+
+    def _mean_outcomes(self, X: Array) -> Array:
+        name = f"m, the mean of {self.noise} outcomes,"
+        return self._within(name, self.regression(X), X, OUTCOMES[self.noise].most)
+
+    def _within(self, name: str, values: Array, X: Array, most: float) -> Array:
+        """Checked on every sample, since no finite set of points proves it for a formula."""
+        if not 0 <= values.min(initial=0) <= values.max(initial=0) <= min(most, 1e100):
+            row = np.argmin((values >= 0) & (values <= min(most, 1e100)))
+            raise ValueError(
+                f"{name} must be {'finite and at least 0' if most > 1 else 'between 0 and 1'}, but "
+                f"is {values[row]:.4g} at {X[row].round(4).tolist()} in {self}; shift or rescale it"
+            )
+        return values
 
     def _read_formulas(self) -> None:
         """Fail now, not in the middle of a check, on a formula that cannot be used."""
-        X = self.covariates.transform(np.random.default_rng(0).random((257, self.d)))
+        X = self.covariates.sample(257, np.random.default_rng(0))
         values = self.regression(X)
         if not np.isfinite(values).all():
             where = X[~np.isfinite(values)][0].round(4).tolist()
             raise ValueError(f"m must be finite on the whole design, but not at {where} in {self}")
-        if self.wander > min(*self.point, *(1 - self.point)):
+        self.variance(X)
+        is_confined = self.wander and self.covariates.is_standard
+        if is_confined and self.wander > min(*self.point, *(1 - self.point)):
             raise ValueError(f"wander={self.wander:g} would take x0 out of the unit cube; lower it")
         if self.omega is not None and not self.modulus(1e-9) > 0:
             raise ValueError(f"omega must be positive for small h, got {self.omega!r}")
@@ -234,34 +340,19 @@ class Model:
         return self.seed
 
     def __repr__(self) -> str:
-        options = [f"{name}={_shown(value)}" for name, value in self._options().items()]
-        return f"{type(self).__name__}({', '.join([_shown(self.m), *options])})"
+        return self._call(shown)
+
+    def __str__(self) -> str:
+        """As its repr, but a matrix is never written out."""
+        return self._call(lambda x: str(x) if isinstance(x, MatrixDesign) else shown(x))
+
+    def _call(self, show: Callable[[Any], str]) -> str:
+        options = [f"{name}={show(value)}" for name, value in self._options().items()]
+        return f"{type(self).__name__}({', '.join([show(self.m), *options])})"
 
 
-def _as_text(name: str, formula: Any) -> Any:
-    """Return formulas as text, the form in which a repr shows them."""
-    if isinstance(formula, sp.Basic):
-        return formula_text(theory.parse(formula))
-    if isinstance(formula, list | tuple):
-        return tuple(_as_text(name, part) for part in formula)
-    if callable(formula):
-        raise TypeError(f"{name} must be a formula, as text or from sympy, not a function")
-    return formula if formula is None else str(formula)
-
-
-def _as_point(x0: Any, d: int) -> float | tuple[float, ...]:
-    if np.ndim(x0) == 0:
-        return number_between("x0", x0, 0, 1)
-    return _one_each("x0", tuple(number_between("x0", x, 0, 1) for x in x0), d)
-
-
-def _one_each(name: str, value: Any, count: int) -> tuple[Any, ...]:
-    if not isinstance(value, tuple):
-        return (value,) * count
-    if len(value) != count:
-        raise ValueError(f"{name} needs one entry or {count}, got {len(value)}: {value!r}")
-    return value
-
-
-def _shown(value: str | float | tuple[Any, ...] | Callable[..., Any]) -> str:
-    return code_for(value, "m") if callable(value) else repr(value).removesuffix(".0")
+def _at_rows(formula: Vectorised, X: Array) -> Array:
+    values = np.empty(len(X))
+    for rows in chunks(len(X)):
+        values[rows] = formula(*X[rows].T)
+    return values

@@ -214,7 +214,7 @@ class RegressionTrial(Trial):
         super().__init__(apply, asked)
         d = Model("0", d=d).d
         m = f"1 + 2*({' + '.join(coordinate_names(d))})/{d}"
-        self.target, self.code = target, (repr(target.text), [])
+        self.target, self.code = target, target.code
         self.model = model = Model(m, d=d, s=s, sigma=0.5, adaptable=True).adapted_to(target)
         self.samples_are, self.typical_size = f"samples with d={d}", target.typical_size(model)
         self._tuner = RegularTuner(model, target.derive(model))
@@ -236,4 +236,4 @@ class RegressionTrial(Trial):
         if "sigma" in hints:
             hints["sigma"] *= call.units
         sample = Sample(call.X, call.y, truth=0.0, **hints)
-        return experiment.error(self.apply(experiment, sample, call), sample)
+        return experiment.estimate(self.apply(experiment, sample, call), sample)

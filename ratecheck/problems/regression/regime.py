@@ -50,7 +50,7 @@ def _roughness(model: Model, size: Size) -> float:
 
 
 def _is_crowded(model: Model, size: Size, threshold: float) -> bool:
-    noise = model.sigma / np.sqrt(size.window)
+    noise = model.noise_level / np.sqrt(size.window)
     gaps = model.typical_values - threshold
     sides = [side for side in (gaps[gaps > 0], -gaps[gaps < 0]) if len(side) > len(gaps) / 20]
     return any(np.mean(side < 2 * noise) > _MOST_CROWDING for side in sides)

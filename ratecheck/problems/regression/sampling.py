@@ -22,7 +22,7 @@ def draw(
     `shifts`, of shape (count, d), moves x0 and m together in each sample.
     """
     if rows == tuning.n:
-        X = model.covariates.transform(rng.random((count * rows, model.d)))
+        X = model.covariates.sample(count * rows, rng)
     else:
         # The probability out to the next row is a uniform order statistic, a ratio of gammas.
         # Given that, the nearer rows are independent draws from the design inside it.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ratecheck.arrays import magnitudes
-from ratecheck.naming import checksum, substitutions
+from ratecheck.naming import checksum
 from ratecheck.problems.rates import FormulaRate
 from ratecheck.problems.regression import ladders
 from ratecheck.problems.regression.edges import missing_tilts
@@ -30,6 +30,8 @@ _PROBE, _TRIAL = 2, 3  # streams of random numbers
 class RegressionScenario(Scenario):
     """A generated model is adapted to the target; one that a user wrote is not."""
 
+    only_when: str | None = None  # the feature without which this relative was no counterexample
+
     def __init__(self, model: Model, target: Target, sampler: str = "auto") -> None:
         kind = type(model)
         if ignored := [m for m in ("sample", "truth") if getattr(kind, m) is not getattr(Model, m)]:
@@ -39,6 +41,11 @@ class RegressionScenario(Scenario):
             )
         self._given, self.estimand, self.sampler = model, target, sampler
         self.source = self.model = model.adapted_to(target)
+        if target.outcomes and self.model.noise != target.outcomes:
+            raise ValueError(
+                f"{target.text!r} needs a Model with noise={target.outcomes!r}, or rc.models(); "
+                f"got {model}"
+            )
         self.target, self.seed, self.is_generated = target.text, self.model.seed, model.adaptable
         self.is_threshold = isinstance(target, Threshold)
         self.peak_may_move = (
@@ -46,6 +53,9 @@ class RegressionScenario(Scenario):
             and not self.is_generated
             and bool(missing_tilts(model))
         )
+
+    def __str__(self) -> str:
+        return str(self.source)
 
     @cached_property
     def tuner(self) -> Any:
@@ -70,14 +80,15 @@ class RegressionScenario(Scenario):
         return self.model
 
     def code(self) -> tuple[str, list[str]]:
-        notes = substitutions(self.model.m, "m") if callable(self.model.m) else []
-        return f"{self.target!r}, rc.{self.source!r}", notes
+        target, notes = self.estimand.code
+        return f"{target}, rc.{self}", notes + self.model.substitutions()
 
     def simpler(self) -> Iterator[Scenario]:
-        for relative in simpler_models(self._given):
-            yield RegressionScenario(
-                relative.adapted_to(self.estimand), self.estimand, self.sampler
-            )
+        for relative, feature in simpler_models(self._given):
+            model = relative.adapted_to(self.estimand)
+            scenario = RegressionScenario(model, self.estimand, self.sampler)
+            scenario.only_when = feature
+            yield scenario
 
     def recipe(self) -> Mapping[str, Any]:
         return self.model.recipe()
@@ -88,18 +99,19 @@ class RegressionScenario(Scenario):
         )
         if isinstance(self.estimand, PointValue) and takes_data_alone:
             return "x0 was not passed; if it is needed, name x0 as a parameter with no default"
-        return None
+        return self.only_when and f"on this model, refuted only when {self.only_when}"
 
     def _claim(self, rate: Any) -> Rate:
         model = self.model
+        if rate is None and (needed := self.estimand.unmet_hypothesis(model)):
+            raise ValueError(
+                f"the default rate of {self.target!r} needs {needed}, which is not so on {model}; "
+                "give the rate yourself, as in rate='n^(-1/3)'"
+            )
         if rate is None and isinstance(self.tuner, PointTuner):
             return self.tuner.rate
-        if rate is None and model.nu is not None and self.estimand.needs_regular_design(model):
-            raise ValueError(
-                f"the default rate of {self.target!r} needs a regular design, not nu={model.nu!r}; "
-                "give the rate yourself, or check 'm(x0)'"
-            )
-        known = {"d": model.d, "s": model.s, "margin": model.margin, "sigma": model.sigma or 1}
+        known = {"d": model.d, "s": model.s, "margin": model.margin}
+        known["sigma"] = model.noise_level or 1
         return FormulaRate(self.tuner.derived.rate if rate is None else rate, **known)
 
 

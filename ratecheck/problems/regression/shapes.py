@@ -9,8 +9,13 @@ import math
 import re
 from typing import NamedTuple
 
+import sympy as sp
+
+from ratecheck.siblings import theory
+
 FEATURES = ("cusp", "wave", "odd cusp", "hinge", "bump")
 ROUGH_FEATURES = ("cusp", "odd cusp", "hinge")
+RISING_FEATURES = ("odd cusp", "hinge", "wave", "cubic")
 
 
 class Term(NamedTuple):
@@ -32,6 +37,15 @@ def feature(kind: str, t: str, s: float, height: float) -> Term:
     return rough_feature(kind, t, f"abs({t})" + ("" if s == 1 else f"^{s:g}"), height)
 
 
+def rising_feature(kind: str, t: str, s: float, height: float) -> list[Term]:
+    """Return terms whose sum never falls as t grows. A wave rides on a slope, like a staircase."""
+    if kind == "wave":
+        return [feature(kind, t, s, height / 2), monomial(t, 1, s, 7 * height / 8)]
+    if kind == "cubic":
+        return [monomial(t, 3, s, 2 * height)]
+    return [feature(kind, t, s, height)]
+
+
 def rough_feature(kind: str, t: str, modulus: str, height: float) -> Term:
     """Return ±`modulus`, a formula in |t|, on both sides of the knot or on one."""
     side = {"cusp": "", "odd cusp": f"sign({t})*", "hinge": f"(1 + sign({t}))/2*"}[kind]
@@ -46,7 +60,7 @@ def modulus_at(omega: str, t: str) -> str:
 
 def monomial(t: str, degree: int, s: float, height: float) -> Term:
     """Return height·t^degree, which below degree s is its own Taylor polynomial."""
-    formula = times(height, t if degree == 1 else f"{bracketed(t)}^{degree}")
+    formula = times(height, t if degree == 1 else f"{_base(t)}^{degree}")
     return Term(formula, abs(height) if degree >= s else 0)
 
 
@@ -76,10 +90,22 @@ def shifted(formula: str, offset: float) -> str:
     return total(0, [formula, decimal(offset, 12)]) if offset else formula
 
 
+def collected(formula: str) -> str:
+    """Return the formula with its constants multiplied out: 2*(x + 1) - 1 becomes 2*x + 1."""
+    expression = theory.parse(formula)
+    fractions = (number for number in expression.atoms(sp.Rational) if not number.is_Integer)
+    decimals = expression.xreplace({number: sp.Float(number, 12) for number in fractions})
+    return sp.sstr(decimals, full_prec=False).replace("**", "^").replace("Abs", "abs")
+
+
 def times(factor: float, formula: str) -> str:
     if abs(factor) == 1:
         return formula if factor == 1 else f"-{bracketed(formula)}"
     return f"{decimal(factor, 12)}*{bracketed(formula)}"
+
+
+def _base(formula: str) -> str:
+    return formula if formula.isalnum() else f"({formula})"
 
 
 def bracketed(formula: str) -> str:

@@ -1,17 +1,17 @@
 """Hypothesis strategies for regression models, designs and moduli."""
 
-import re
-from collections import Counter
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
 from ratecheck.problems.regression import shapes
+from ratecheck.problems.regression.adaptation import with_outcomes
 from ratecheck.problems.regression.designs import UNIFORM
 from ratecheck.problems.regression.model import SMOOTHNESS_RANGE, WANDER, Model
-from ratecheck.problems.regression.shapes import FEATURES, ROUGH_FEATURES, Term
-from ratecheck.validation import number_between
+from ratecheck.problems.regression.noise import OUTCOMES
+from ratecheck.problems.regression.shapes import FEATURES, RISING_FEATURES, ROUGH_FEATURES, Term
+from ratecheck.validation import flag, number_between
 
 # Each list starts with its simplest value, towards which Hypothesis shrinks.
 _FEATURES = st.sampled_from(FEATURES)
@@ -23,11 +23,14 @@ _NOISE_LEVELS = st.sampled_from([1, 0.5, 0.25, 0.1])
 _LIGHT_NOISES = st.sampled_from(["gaussian", "bounded", "skewed"])
 # Smooth and bounded below, as the claims assume.
 _DENSITIES = st.sampled_from([UNIFORM, "1 + 2*x", "3 - 2*x", "1 + 6*x*(1 - x)", "2 - 4*x*(1 - x)"])
+# Of sigma across the design, in the offset from the knot. Each is bounded, and above 0.
+_NOISE_SHAPES = st.sampled_from(["1 + 0.9*sin({})", "1 - 0.9*sin({})", "1.5 - 1.3*cos({})"])
+_DEPENDENCES = st.sampled_from([0.5, -0.5, 0.6, -0.6])
 _MOST_SKEWED_AXES = 2  # with more, the density in a corner is too low for the sizes of a check
 
 
 def models(
-    d: Any = 1,
+    d: Any = None,
     s: Any = 1,
     nu: Any = None,
     *,
@@ -37,6 +40,9 @@ def models(
     design: Any = None,
     x0: Any = None,
     omega: Any = None,
+    heteroscedastic: Any = False,
+    dependent: Any = False,
+    monotone: Any = False,
 ) -> st.SearchStrategy[Model]:
     """Return a strategy of models of smoothness s in d dimensions.
 
@@ -44,11 +50,20 @@ def models(
     With `omega`, the functions have that modulus at x0 and attain it. A check adapts each model's
     level, range and noise to its target.
 
+    Parameters
+    ----------
+    d : 1 by default, or 2 if the coordinates are to be dependent
+    heteroscedastic : whether the size of the noise varies across the design
+    dependent : whether each coordinate, where there are several, depends on the one before
+    monotone : whether m rises in every coordinate
+
     Examples
     --------
     >>> heavy_tailed = models(d=2, noise="heavy")
     >>> on_any_design = models(s=st.sampled_from([0.5, 1]), nu=design_shapes())
     """
+    if d is None:
+        d = 2 if dependent and nu is None else 1
     options = {"d": d, "s": s, "nu": nu, "margin": margin, "sigma": sigma, "noise": noise}
     options |= {"design": design, "x0": x0, "omega": omega}
     fixed = {
@@ -58,7 +73,11 @@ def models(
     }
     if isinstance(d, st.SearchStrategy):
         fixed = {name: value for name, value in fixed.items() if name not in ("design", "x0")}
-    Model("0", **fixed)  # so that a bad option fails here, not inside Hypothesis
+    # A bad option fails here, not inside Hypothesis.
+    Model("0", **fixed, dependence=0.5 if dependent is True and fixed.get("d", 1) > 1 else 0)
+    kinds = {"heteroscedastic": heteroscedastic, "dependent": dependent, "monotone": monotone}
+    for name, value in kinds.items():
+        options[name] = value if isinstance(value, st.SearchStrategy) else flag(name, value)
     return _models(options)
 
 
@@ -68,30 +87,45 @@ def _models(draw: st.DrawFn, options: dict[str, Any]) -> Model:
         name: draw(value) if isinstance(value, st.SearchStrategy) else value
         for name, value in options.items()
     }
-    omega = drawn.pop("omega")
+    omega, varies, is_dependent = map(drawn.pop, ("omega", "heteroscedastic", "dependent"))
     drawn = {name: value for name, value in drawn.items() if value is not None}
+    outcomes = drawn["noise"] if drawn.get("noise") in OUTCOMES else None
+    if outcomes:  # m is stretched to suit them at the end
+        drawn |= {"noise": "gaussian", "sigma": 1}
     frame = Model("0", adaptable=True, **drawn)
-    d, s = frame.d, frame.s
-    if frame.nu is None and frame.x0 is None:
+    d, s, is_standard = frame.d, frame.s, frame.covariates.is_standard
+    if frame.nu is None and frame.x0 is None and is_standard:
         drawn |= {"x0": draw(_KNOTS), "wander": WANDER}
     if frame.nu is None and "design" not in drawn:
         drawn["design"] = _designs(draw, d)
-    knots = np.broadcast_to(drawn.get("x0", 0), d)
-    names = shapes.coordinate_names(d)
-    offsets = [shapes.shifted(name, -knot) for name, knot in zip(names, knots, strict=True)]
+    offsets = _offsets(frame, np.broadcast_to(drawn.get("x0", frame.point), d))
 
-    if omega is None:
-        terms = _terms(draw, offsets, s, gentle=frame.nu is not None)
-        modulus = f"h^{s:g}".removesuffix("^1")
+    if omega is not None:
+        terms, modulus = _terms_attaining(draw, str(omega), offsets, frame.monotone), str(omega)
     else:
-        terms, modulus = _terms_attaining(draw, str(omega), offsets), str(omega)
-    constant = sum(term.constant for term in terms)
-    return Model(
-        shapes.total(draw(_LEVELS), [term.formula for term in terms]),
-        omega=shapes.times(_rounded_up(constant), modulus),
-        adaptable=True,
-        **drawn,
-    )
+        draw_terms = _rising_terms if frame.monotone else _terms
+        terms = draw_terms(draw, offsets, s, gentle=frame.nu is not None)
+        modulus = f"h^{s:g}".removesuffix("^1")
+    m = shapes.total(draw(_LEVELS), [term.formula for term in terms])
+    if is_standard:
+        drawn["omega"] = shapes.times(_rounded_up(sum(term.constant for term in terms)), modulus)
+    if varies and not (outcomes or isinstance(frame.sigma, str)):
+        shape = draw(_NOISE_SHAPES).format(shapes.times(3, draw(st.sampled_from(offsets))))
+        drawn["sigma"] = shapes.times(frame.sigma, shape)
+    if is_dependent and d > 1:
+        drawn["dependence"] = draw(_DEPENDENCES)
+    model = Model(m, adaptable=True, **drawn)
+    return with_outcomes(model, outcomes) if outcomes else model
+
+
+def _offsets(frame: Model, knots: np.ndarray) -> list[str]:
+    """Return each coordinate less its knot. The user's own design is squashed to a width of 1."""
+    names, design = shapes.coordinate_names(frame.d), frame.covariates
+    offsets = [shapes.shifted(name, -knot) for name, knot in zip(names, knots, strict=True)]
+    if design.is_standard:
+        return offsets
+    scales = [float(shapes.decimal(2 / width, 2)) for width in design.widths]
+    return [f"0.5*tanh({shapes.times(*pair)})" for pair in zip(scales, offsets, strict=True)]
 
 
 def _terms(draw: st.DrawFn, offsets: list[str], s: float, *, gentle: bool) -> list[Term]:
@@ -113,12 +147,20 @@ def _terms(draw: st.DrawFn, offsets: list[str], s: float, *, gentle: bool) -> li
     return terms
 
 
-def _terms_attaining(draw: st.DrawFn, omega: str, offsets: list[str]) -> list[Term]:
+def _rising_terms(draw: st.DrawFn, offsets: list[str], s: float, *, gentle: bool) -> list[Term]:
+    """Draw a rising feature in one coordinate, and an upward slope in all."""
+    kind, axis = draw(st.sampled_from(RISING_FEATURES)), draw(st.integers(0, len(offsets) - 1))
+    terms = shapes.rising_feature(kind, offsets[axis], s, abs(draw(_HEIGHTS)) / (1 + gentle))
+    return terms + [shapes.monomial(t, 1, s, abs(draw(_TILTS))) for t in offsets]
+
+
+def _terms_attaining(draw: st.DrawFn, omega: str, offsets: list[str], rises: bool) -> list[Term]:
     """Draw ±ω(|x - x0|) on either side of x0, held constant where ω may have stopped rising."""
     if len(offsets) > 1:
         raise ValueError(f"models(omega={omega!r}) needs d=1, got d={len(offsets)}; use s instead")
     modulus = shapes.modulus_at(omega, offsets[0])
-    kind, sign = draw(st.sampled_from(ROUGH_FEATURES)), draw(st.sampled_from([1, -1]))
+    kinds = [kind for kind in ROUGH_FEATURES if kind in RISING_FEATURES or not rises]
+    kind, sign = draw(st.sampled_from(kinds)), 1 if rises else draw(st.sampled_from([1, -1]))
     return [shapes.rough_feature(kind, offsets[0], modulus, sign)]
 
 
@@ -143,29 +185,6 @@ def moduli(s: float = 1) -> st.SearchStrategy[str]:
     s = number_between("s", s, *SMOOTHNESS_RANGE)
     logs = st.sampled_from(["", "*log(1/h)^(1/2)", "/log(1/h)", "*log(1/h)"])
     return st.builds(f"{{}}*h^{s:g}{{}}".format, st.sampled_from([1, 2, 0.5]), logs)
-
-
-def most_varied(candidates: list[Model], count: int) -> list[Model]:
-    """Keep, one at a time, the model whose traits are rarest among those kept so far."""
-    traits = {model: _traits(model) for model in candidates}
-    seen: Counter[tuple[str, object]] = Counter()
-    kept: list[Model] = []
-    while traits and len(kept) < count:
-        kept.append(max(traits, key=lambda model: sum(0.5 ** seen[t] for t in traits[model])))
-        seen.update(traits.pop(kept[-1]))
-    return kept
-
-
-def _traits(model: Model) -> list[tuple[str, object]]:
-    functions = frozenset(re.findall(r"[a-z]+(?=\()", model.m if isinstance(model.m, str) else ""))
-    return [
-        ("functions", functions),
-        ("uniform", model.design == UNIFORM),
-        ("lopsided", "x*" not in str(model.design) and model.design != UNIFORM),
-        ("class", (model.d, model.s, model.nu)),
-        ("noise", model.noise),
-        ("sigma", model.sigma),
-    ]
 
 
 def _rounded_up(value: float) -> float:

@@ -34,13 +34,14 @@ class RegularTuner:
 
     def __init__(self, model: "Model", derived: Any) -> None:
         self.derived, self._d, self._neighbours = derived, model.d, _in_n(derived.k)
+        self._width = float(np.exp(np.log(model.covariates.widths).mean()))
 
     def window(self, n: float) -> float:
         return float(self._neighbours(float(n)))
 
     def at(self, n: float) -> Tuning:
         d, window = self._d, self.window(n)
-        side = (window / n) ** (1 / d)
+        side = self._width * (window / n) ** (1 / d)
         # Even in a corner of the cube, a ball of radius h holds k points of a uniform design.
         return Tuning(n, 2 * side * math.gamma(1 + d / 2) ** (1 / d) / math.sqrt(math.pi), window)
 
@@ -50,7 +51,7 @@ class PointTuner:
 
     def __init__(self, model: "Model") -> None:
         self._model, self._x0 = model, float(model.point[0])
-        self._sigma = model.sigma or 1.0  # without noise the error is only smaller
+        self._sigma = model.noise_level or 1.0  # without noise the error is only smaller
         # Constants are moved into n, so that one derivation serves all models of a shape.
         constant, shape = model.modulus.expression.as_coeff_Mul()
         self.derived = _solve(shape, "1" if model.nu is None else model.nu)

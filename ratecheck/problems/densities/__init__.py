@@ -1,0 +1,1 @@
+"""Density estimation: the estimator is given X alone."""

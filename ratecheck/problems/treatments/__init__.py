@@ -1,0 +1,1 @@
+"""The average effect of a treatment that was not assigned at random."""
