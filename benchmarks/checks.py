@@ -1,28 +1,40 @@
 """The speed of drawing samples, of the checker itself, of whole checks, and of starting up.
 
-python -m benchmarks.checks [drawing] [overhead] [whole] [waiting]
+python -m benchmarks.checks [drawing] [overhead] [whole] [starting] [waiting] [--against CHECKOUT]
 """
 
+import argparse
 import itertools
 import os
+import resource
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
 from pykdtree.kdtree import KDTree
-from ratecheck.checks.sources import adapted, gather
-from ratecheck.simulation import batches
 
 import estimators
 import ratecheck as rc
 from benchmarks.timing import cpu_seconds
-from ratecheck.problems.regression.targets import Target
+from ratecheck.problems.arguments import Request
+from ratecheck.problems.regression import experiments
 
 ROWS = 2**15  # as in one batch of a check
+CHECK = ["check", "estimators:neighbour_moment", "E[m^2]", "--d", "2"]
+TWICE = f"""
+import time
+from ratecheck.cli import main
+
+main({CHECK})
+start = time.process_time()
+main({CHECK})
+print(time.process_time() - start)
+"""
 USER_TESTS = """
 import pytest, estimators, ratecheck as rc
 
@@ -49,8 +61,8 @@ def drawing():
         {"nu": "h"},
     ):
         times = []
-        for model in gather(rc.models(**options), seed=1):
-            model = adapted(model, Target.read("E[m^2]"))
+        for scenario in Request("E[m^2]", rc.models(**options)).scenarios(seed=1):
+            model = scenario.model
             rivals = {
                 "ours": lambda m=model: m.sample(ROWS, rng),
                 "plain": lambda m=model: plain(m.d),
@@ -76,7 +88,7 @@ def overhead():
         return wrapper
 
     mean = timed(lambda X, y: y.sum() / len(y), "estimating")
-    with mock.patch.object(batches, "draw", timed(batches.draw, "drawing")):
+    with mock.patch.object(experiments, "draw", timed(experiments.draw, "drawing")):
         for d in (1, 3):
             rc.check_rate(mean, "E[m]", rc.models(d=d), seed=99)
             spent.update(drawing=0, estimating=0)
@@ -107,9 +119,30 @@ def whole():
         print(f"| `neighbour_moment`, d = {d} | {ours:.2f} | {theirs:.2f} | {theirs / ours:.1f} |")
 
 
+def starting(others, turns=5):
+    """One process runs the command twice. All its CPU time but twice the second run is start-up."""
+    print("| Checkout | Warm check, s | Start-up, s | Least | Most |\n|---|---|---|---|---|")
+
+    def spent():
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    def run(checkout):
+        before = spent()
+        output = subprocess.check_output([sys.executable, "-c", TWICE], cwd=checkout, text=True)
+        warm = float(output.split()[-1])
+        return warm, spent() - before - 2 * warm
+
+    checkouts = [Path(__file__).parents[1], *others]
+    rounds = [[run(checkout) for checkout in checkouts] for _ in range(turns + 1)]
+    timed = np.transpose(rounds[1:], (1, 2, 0))  # the first round fills the caches on disk
+    for checkout, (warm, extra) in zip(checkouts, timed, strict=True):
+        figures = np.median(warm), np.median(extra), extra.min(), extra.max()
+        print(f"| {checkout} | {' | '.join(f'{figure:.2f}' for figure in figures)} |")
+
+
 def waiting():
     print("| Command | Wall time, s |\n|---|---|")
-    check = ["ratecheck", "check", "estimators:neighbour_moment", "E[m^2]", "--d", "2"]
+    check = ["ratecheck", *CHECK]
     commands = {
         "`ratecheck --help`": ["ratecheck", "--help"],
         "`ratecheck derive`": ["ratecheck", "derive", "E[exp(m)]", "--d", "2"],
@@ -128,7 +161,17 @@ def waiting():
 
 
 if __name__ == "__main__":
-    for part in (drawing, overhead, whole, waiting):
-        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            part()
-            print(flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--against", nargs="+", default=[], help="other checkouts, to start up too")
+    arguments = parser.parse_args()
+    parts = {
+        "drawing": drawing,
+        "overhead": overhead,
+        "whole": whole,
+        "starting": partial(starting, arguments.against),
+        "waiting": waiting,
+    }
+    for name in arguments.parts or parts:
+        parts[name]()
+        print(flush=True)

@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import ctypes
+import gc
 import os
 import runpy
 import sys
@@ -97,10 +98,12 @@ def run(arguments: argparse.Namespace) -> int:
     journal.latest = None
     try:
         with _output_diverted():
+            _add_to_path(arguments.estimator, arguments.target)  # first, for a `theory` of theirs
+            with _never_collected():
+                check_rate = ratecheck.check_rate
             files: Files = {}
             estimator = load(arguments.estimator, files)
-            problem = _problem(arguments, files)
-            verdict = ratecheck.check_rate(estimator, *problem, **options)
+            verdict = check_rate(estimator, *_problem(arguments, files), **options)
     except SystemExit as stop:  # its code would read as a verdict
         raise ValueError(f"the estimator called sys.exit({stop.code!r}); raise instead") from None
     except KeyboardInterrupt:
@@ -129,6 +132,27 @@ def _output_diverted() -> Iterator[None]:
         os.close(original)
 
 
+@contextlib.contextmanager
+def _never_collected() -> Iterator[None]:
+    """Hide all objects so far from the garbage collector, now and at exit.
+
+    Libraries leave little garbage as they load, and searching them for it is slow.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _add_to_path(*references: str) -> None:
+    """Let the user's code import from beside its files, and from the current folder."""
+    places = [reference.rpartition(":")[0].removesuffix(":") for reference in references]
+    folders = [Path(place).resolve().parent for place in places if place.endswith(".py")]
+    sys.path[:0] = map(str, [*folders, Path.cwd()])
+
+
 def load(reference: str, files: Files) -> Any:
     """Return what "module:name" or "file.py:name" refers to."""
     place, _, name = reference.rpartition(":")
@@ -138,7 +162,6 @@ def load(reference: str, files: Files) -> Any:
     is_file = place.endswith(".py")
     if is_file and not Path(place).is_file():
         raise FileNotFoundError(f"there is no file {place!r} in {Path.cwd()}")
-    sys.path[:0] = [str(Path(place).resolve().parent)] * is_file + [str(Path.cwd())]
     try:
         if is_file and (path := Path(place).resolve()) not in files:
             files[path] = runpy.run_path(place)

@@ -142,3 +142,18 @@ def test_help_loads_nothing_heavy():
     result = command("--help", then="print({'numpy', 'sympy', 'rich'} & set(sys.modules)); ")
     assert result.stdout.startswith(b"usage: ratecheck")
     assert result.stdout.strip().endswith(b"set()")
+
+
+def test_a_check_loads_no_slow_library_that_it_can_do_without_and_closes_the_users_files(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import atexit, sys\n"
+        "log = open('log.txt', 'w')\n"
+        "atexit.register(lambda: print(*sys.modules, file=log))\n"
+        "def mean(X, y): return y.mean()"
+    )
+    words = ["check", "mine.py:mean", "E[m]", "--d", "2", "--examples", "2", "--max-n", "1024"]
+    script = f"from ratecheck.cli import main; main({words})"
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    loaded = set((tmp_path / "log.txt").read_text().split())
+    assert {"sympy", "ratecheck.problems.regression.sobol"} <= loaded
+    assert not loaded & {"scipy.stats", "scipy.linalg", "pytest", "rich", "joblib", "matplotlib"}
