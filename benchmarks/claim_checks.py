@@ -31,7 +31,10 @@ def main(kind: str, seeds: list[int]) -> None:
                 verdict = check(*case, seed)
                 costs.append(time.process_time() - start)
                 counts[verdict.outcome] += 1
-                print(f"{name:34}{verdict.outcome:13}{costs[-1]:5.1f} s  {verdict.summary}", flush=True)
+                print(
+                    f"{name:34}{verdict.outcome:13}{costs[-1]:5.1f} s  {verdict.summary}",
+                    flush=True,
+                )
         print(f"{label}: {dict(counts)}; median {median(costs):.1f} s, most {max(costs):.1f} s\n")
 
 

@@ -8,15 +8,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ratecheck.checks.baselines import RiskBaseline as RiskBaseline
+    from ratecheck.checks.comparisons import compare as compare
     from ratecheck.checks.coverage import assert_coverage as assert_coverage
     from ratecheck.checks.coverage import check_coverage as check_coverage
     from ratecheck.checks.judging import judge as judge
+    from ratecheck.checks.limits import assert_limit as assert_limit
+    from ratecheck.checks.limits import check_limit as check_limit
     from ratecheck.checks.properties.checking import check_properties as check_properties
     from ratecheck.checks.properties.checking import (
         parametrize_with_properties as parametrize_with_properties,
     )
     from ratecheck.checks.rates import assert_rate as assert_rate
     from ratecheck.checks.rates import check_rate as check_rate
+    from ratecheck.checks.size import assert_size as assert_size
+    from ratecheck.checks.size import check_size as check_size
     from ratecheck.checks.tables import read_table as read_table
     from ratecheck.journal import last_verdict as last_verdict
     from ratecheck.problems.custom import Problem as Problem
@@ -32,15 +37,21 @@ if TYPE_CHECKING:
     from ratecheck.protocol import BadProblem as BadProblem
     from ratecheck.protocol import Sample as Sample
     from ratecheck.reports.baseline import BaselineVerdict as BaselineVerdict
+    from ratecheck.reports.comparison import Comparison as Comparison
     from ratecheck.reports.coverage import CoverageVerdict as CoverageVerdict
+    from ratecheck.reports.limit import LimitVerdict as LimitVerdict
     from ratecheck.reports.properties import PropertyVerdict as PropertyVerdict
     from ratecheck.reports.result import Result as Result
+    from ratecheck.reports.size import SizeVerdict as SizeVerdict
     from ratecheck.reports.verdict import Verdict as Verdict
 
 _HOMES = {
     "BaselineVerdict": "reports.baseline",
     "CoverageVerdict": "reports.coverage",
     "PropertyVerdict": "reports.properties",
+    "Comparison": "reports.comparison",
+    "LimitVerdict": "reports.limit",
+    "SizeVerdict": "reports.size",
     "Result": "reports.result",
     "Problem": "problems.custom",
     "Sample": "protocol",
@@ -57,6 +68,11 @@ _HOMES = {
     "check_coverage": "checks.coverage",
     "check_properties": "checks.properties.checking",
     "check_rate": "checks.rates",
+    "assert_limit": "checks.limits",
+    "assert_size": "checks.size",
+    "check_limit": "checks.limits",
+    "check_size": "checks.size",
+    "compare": "checks.comparisons",
     "design_shapes": "problems.regression.strategies",
     "judge": "checks.judging",
     "last_verdict": "journal",

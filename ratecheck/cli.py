@@ -10,11 +10,15 @@ from collections.abc import Sequence
 from importlib import metadata
 from typing import NoReturn
 
-from ratecheck.commands import check, derive, table
+from ratecheck.commands import check, compare, coverage, derive, limit, size, table
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _COMMANDS = {
     "check": (check, "check an estimator's rate by simulation"),
+    "limit": (limit, "check that error / rate tends to a stated law"),
+    "coverage": (coverage, "check that intervals cover as often as they claim"),
+    "size": (size, "check that a test holds its level"),
+    "compare": (compare, "measure several estimators on the same samples"),
     "derive": (derive, "derive a rate, and show the working"),
     "table": (table, "judge errors that R, Julia or MATLAB simulated"),
 }

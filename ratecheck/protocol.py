@@ -73,6 +73,11 @@ class Experiment(ABC):
     data_names: tuple[str, ...] = ()  # of a sample's arguments, if they have any
 
     @property
+    def has_own_error(self) -> bool:
+        """Whether the user's function finds the error, so that an estimate may be any object."""
+        return False
+
+    @property
     def rows(self) -> int:
         """How many rows a sample holds; fewer than n if the estimator reads no others."""
         return int(self.n)
@@ -111,11 +116,14 @@ class Experiment(ABC):
 
 
 class Rate(Protocol):
-    """A claimed size of the error at each n, up to a constant."""
+    """A claimed size of the error at each n: up to a constant, or in full as it was written."""
 
     text: str
+    full_text: str
 
     def at(self, n: float) -> float: ...
+
+    def in_full(self, n: float) -> float: ...
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,20 @@
 """Check by simulation that an estimator's intervals cover the truth as often as they claim."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
-from ratecheck.checks.coverage_study import CoverageStudy, SequentialCoverage
+from ratecheck.checks.counting import CountingStudy
+from ratecheck.checks.coverage_study import SequentialCoverage, record_interval
+from ratecheck.checks.options import sample_sizes
 from ratecheck.checks.replay import replay_line
 from ratecheck.checks.studies import Folder, carry_out, effective_seed
 from ratecheck.engine.estimator import Estimator
 from ratecheck.inference.coverage import CoverageTest
 from ratecheck.problems.arguments import EXAMPLES, Request
 from ratecheck.protocol import Scenario
-from ratecheck.reports.coverage import CoverageVerdict
-from ratecheck.validation import flag, number_between, whole_number
-
-_MOST_ROWS = 10**7
+from ratecheck.reports.coverage import CoverageVerdict, conclude
+from ratecheck.validation import flag, number_between
 
 
 def check_coverage(
@@ -22,11 +23,12 @@ def check_coverage(
     models: Any = None,
     *,
     level: float = 0.95,
-    n: int = 2000,
+    n: int | Iterable[int] = 2000,
     seed: int = 0,
     sharp: bool = False,
     max_width: float = 3,
     examples: int = EXAMPLES,
+    shrink: bool = True,
     name: str | None = None,
     seconds: float | None = None,
     n_jobs: int | None = None,
@@ -43,10 +45,10 @@ def check_coverage(
     target : "E[g(m)]", "P(m > t)", "sigma^2" or "m(x0)"; or problems whose truth is a number
     models : a strategy (by default `models()`), a `Model`, or a list of them
     level : the coverage that the intervals claim
-    n : the sample size
+    n : the sample size, or a list of sizes at each of which they must cover
     sharp : also refute intervals that cover too often
     max_width : intervals more than this many times as wide as needed are inconclusive
-    seed, examples, name, n_jobs, checkpoint, progress : as in `check_rate`
+    seed, examples, shrink, name, seconds, n_jobs, checkpoint, progress : as in `check_rate`
 
     Examples
     --------
@@ -59,25 +61,29 @@ def check_coverage(
     """
     subject, seed = Estimator(estimator, name), effective_seed(seed)
     test = CoverageTest(number_between("level", level, 0.5, 0.999), flag("sharp", sharp))
-    n = whole_number("n", n, least=2, most=_MOST_ROWS)
+    sizes, shrink = sample_sizes(n), flag("shrink", shrink)
     max_width = number_between("max_width", max_width, 1, math.inf)
     options = {
         "level": test.level,
-        "n": n,
+        "n": sizes if len(sizes) > 1 else sizes[0],
         "sharp": test.sharp,
         "max_width": max_width,
         "seed": seed,
     }
+
+    def start(scenario: Scenario, n: int) -> SequentialCoverage:
+        return SequentialCoverage(subject, scenario, n, seed, test, record_interval)
+
+    def report(parts: list[SequentialCoverage], cut_short: str | None) -> CoverageVerdict:
+        found, lead = tuple(part.result() for part in parts), parts[0]
+        outcome, reason, advice = conclude(found, test, max_width, cut_short)
+        replay = replay_line(check_coverage, subject, lead.scenario.code(), options)
+        return CoverageVerdict(
+            outcome, subject.name, lead.scenario.target, replay, reason, advice, found, test.level
+        )
+
     scenarios = Request(target, models).scenarios(seed, examples)
-    for scenario in scenarios:
-        if scenario.members(n) != [scenario]:
-            raise TypeError(f"coverage is judged at one n, on fixed models; got {scenario}")
-
-    def replay(scenario: Scenario) -> str:
-        return replay_line(check_coverage, subject, scenario.code(), options)
-
-    parts = [SequentialCoverage(subject, scenario, n, seed, test) for scenario in scenarios]
-    study = CoverageStudy(subject, parts, test, max_width, replay)
+    study = CountingStudy(subject, scenarios, sizes, start, report, shrink)
     return carry_out(study, seconds, n_jobs, checkpoint, progress)
 
 

@@ -19,7 +19,7 @@ def replay_line(
     """
     defaults = {**(check.__kwdefaults__ or {}), "seed": None}
     options = options | {"name": None if estimator.name == estimator.code else estimator.name}
-    changed = {name: value for name, value in options.items() if value != defaults[name]}
+    changed = {name: value for name, value in options.items() if value != defaults.get(name)}
     code, notes = problem[0], [*estimator.substitutions, *problem[1]]
     call = call_of(f"rc.{check.__name__}", estimator.code, code, **changed)
     return f"{call}  # {'; '.join(notes)}" if notes else call

@@ -9,13 +9,17 @@ from typing import Any
 from ratecheck.journal import as_json
 from ratecheck.reports.files import writable_folder
 
-EXIT_CODES = {"refuted": 1, "inconclusive": 3, "agrees": 0}  # the worst first
+EXIT_CODES = {"refuted": 1, "inconclusive": 3, "agrees": 0, "measured": 0}  # the worst first
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sharp", action="store_true", help="also refute a faster fall")
     parser.add_argument("--gap", type=number, help="the gap in the exponent to resolve (0.1)")
     parser.add_argument("--loss", type=_loss, help="mae (default), rmse, median, or a quantile")
+    add_output_arguments(parser)
+
+
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--report", metavar="DIR", help="write HTML, JSON and LaTeX to DIR")
 

@@ -21,11 +21,19 @@ from ratecheck.protocol import BadEstimator, BadProblem, Experiment, Sample
 NOT_FINITE = "the estimate is not finite"
 
 # What is kept of a replication, given what the estimator returned: a number, or a row of them.
-Record = Callable[[Experiment, Any, Sample], float | Array]
+Row = float | Sequence[float] | Array
+Record = Callable[[Experiment, Any, Sample], Row]
 
 
 class Failure(Exception):
     """What the estimator returned on this sample is of no use, for the reason given."""
+
+
+class PartialFailure(Exception):
+    """Some of several estimators failed, each for a reason given. `row` holds the others' work."""
+
+    def __init__(self, causes: Sequence[str], row: Sequence[float]) -> None:
+        self.causes, self.row = causes, row
 
 
 def record_error(experiment: Experiment, result: Any, sample: Sample) -> float | Array:
@@ -57,7 +65,7 @@ class Results:
 
     @property
     def has_failed_wholly(self) -> bool:
-        return bool(self.failures) and self.failures.total() == len(self.values)
+        return bool(self.failures) and bool(np.isnan(self.values).all())
 
 
 @dataclass(frozen=True)
@@ -83,7 +91,7 @@ class Batch:
         samples = experiment.draw(self.count, rng)
         seed = int(rng.integers(2**32))
         seed_global_generators(seed)
-        rows: dict[int, float | Array] = {}
+        rows: dict[int, Row] = {}
         failures: Counter[str] = Counter()
         estimate = None
         for index, sample in enumerate(samples):
@@ -92,11 +100,15 @@ class Batch:
                 rows[index] = self.record(experiment, estimate(sample), sample)
             except (BadEstimator, BadProblem):
                 raise
+            except PartialFailure as partial:
+                failures.update(partial.causes)
+                if partial.row:
+                    rows[index] = partial.row
             except Exception as error:
                 failures[failure_text(error)] += 1
         return Results(self._stacked(rows), failures)
 
-    def _stacked(self, rows: dict[int, float | Array]) -> Array:
+    def _stacked(self, rows: dict[int, Row]) -> Array:
         try:
             usable = np.array(list(rows.values()), dtype=float)
         except ValueError:

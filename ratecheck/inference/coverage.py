@@ -2,6 +2,7 @@
 
 Each decision is a likelihood ratio between two coverages. Under the one that it speaks against,
 the ratio ever reaches r with probability at most 1/r (Ville's inequality), however often we look.
+A test of a true null is judged in the same way, with a rejection as a miss.
 """
 
 import math
@@ -22,11 +23,18 @@ class Side(NamedTuple):
     bad: float  # is refuted nearly always
 
 
-TOO_LOW = Side(1.212, 1.431, 2.111)  # 94%, 93% and 90% at the level 95%
-TOO_HIGH = Side(0.792, 0.587, 0.289)  # 96%, 97% and 98.5%
+class Tolerance(NamedTuple):
+    too_low: Side
+    too_high: Side
+    most_misses: int  # expected at the cap on replications, where a bad model is surely seen
+
+
+# At the level 95%: coverages of 94%, 93% and 90%; and of 96%, 97% and 98.5%.
+INTERVALS = Tolerance(Side(1.212, 1.431, 2.111), Side(0.792, 0.587, 0.289), 300)
+# At the level 5%: sizes of 5.5%, 6.25% and 8%; and of 4.5%, 4% and 3%.
+TESTS = Tolerance(Side(1.106, 1.267, 1.652), Side(0.895, 0.792, 0.588), 1000)
 _TO_AGREE = 500  # one bad model in this many passes; a pass costs its logarithm
 _TO_REFUTE = 1000  # needed twice, so one tolerated model in a million is refuted
-_MOST_MISSES = 300  # expected at the cap on replications, where a bad model is all but surely seen
 
 
 @dataclass(frozen=True)
@@ -69,10 +77,21 @@ class CoverageTest:
 
     level: float
     sharp: bool = False
+    tolerance: Tolerance = INTERVALS
 
     @property
     def most_replications(self) -> int:
-        return round(_MOST_MISSES / (self.level * (1 - self.level)))
+        return round(self.tolerance.most_misses / (self.level * (1 - self.level)))
+
+    @property
+    def bad(self) -> float:
+        """The coverage that is refuted nearly always."""
+        return self.coverage_at(self.tolerance.too_low.bad)
+
+    @property
+    def generous(self) -> float:
+        """The coverage above which intervals are called conservative."""
+        return self.coverage_at(self.tolerance.too_high.good)
 
     def coverage_at(self, odds_ratio: float) -> float:
         return 1 / (1 + odds_ratio * (1 - self.level) / self.level)
@@ -87,13 +106,22 @@ class CoverageTest:
 
     @property
     def _sides(self) -> tuple[Side, ...]:
-        return (TOO_LOW, TOO_HIGH) if self.sharp else (TOO_LOW,)
+        too_low, too_high, _ = self.tolerance
+        return (too_low, too_high) if self.sharp else (too_low,)
 
     def _favours(self, this: float, that: float, tally: Tally, ratio: float) -> bool:
         p, q = self.coverage_at(this), self.coverage_at(that)
         hits = tally.total - tally.misses
         evidence = hits * math.log(p / q) + tally.misses * math.log((1 - p) / (1 - q))
         return evidence >= math.log(ratio)
+
+
+def standardised_bias(ends: Array) -> float:
+    """Return the mean of the midpoints over their standard deviation; NaN if there is none."""
+    if len(ends) < 2 or not np.isfinite(ends).all():
+        return math.nan
+    midpoints = ends.mean(axis=1)
+    return float(midpoints.mean() / (midpoints.std() or math.nan))
 
 
 def width_ratio(ends: Array, level: float) -> float:

@@ -21,6 +21,13 @@ def mean(values: Array) -> Statistic:
     return Statistic(float(values.mean()), float(values.std(ddof=1)) / count**0.5, count - 1)
 
 
+def median(values: Array) -> Statistic:
+    """Return the median, with an error from the order statistics that bracket it."""
+    reach = 0.5 / math.sqrt(len(values))
+    low, middle, high = np.quantile(values, [0.5 - reach, 0.5, 0.5 + reach]).tolist()
+    return Statistic(middle, (high - low) / 2)
+
+
 def proportion(events: np.ndarray) -> Statistic:
     share = float(events.mean())
     return Statistic(share, math.sqrt(share * (1 - share) / len(events)))

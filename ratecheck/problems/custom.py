@@ -118,6 +118,10 @@ class CustomExperiment(Experiment):
     problem: Problem
     n: int
 
+    @property
+    def has_own_error(self) -> bool:
+        return self.problem.error is not None
+
     def draw(self, count: int, rng: np.random.Generator) -> Iterator[Sample]:
         """Yield one sample at a time, since nothing says how large they are."""
         sampler, truth = self.problem.sample, self.problem.truth
@@ -140,6 +144,9 @@ class CustomExperiment(Experiment):
 
     def error(self, result: Any, sample: Sample) -> float | Array:
         if self.problem.error is None:
+            truth = sample.truth
+            if type(truth) in (int, float) and isinstance(result, float) and math.isfinite(truth):
+                return result - truth  # the usual case, a finite number, without numpy's overhead
             return self._difference(result, sample)
         try:
             error = self.problem.error(result, sample.truth)

@@ -25,9 +25,17 @@ class FormulaRate:
     def __init__(self, formula: Any, **known: float) -> None:
         expression = expression_in("n", getattr(formula, "rate", formula), **known)
         self.text, self.at_each = _slowest_term(expression)
+        self._expression, self.full_text = expression, formula_text(expression)
 
     def at(self, n: float) -> float:
-        value = float(self.at_each(float(n)))
+        return self._positive(self.at_each, n)
+
+    def in_full(self, n: float) -> float:
+        """Return the formula as it was written, with its constants and all its terms."""
+        return self._positive(function_of("n", self._expression), n)
+
+    def _positive(self, function: Vectorised, n: float) -> float:
+        value = float(function(float(n)))
         if not 0 < value < math.inf:
             raise ValueError(
                 f"the rate {self.text} must be positive, but is {value:g} at n = {n:g}"

@@ -63,7 +63,7 @@ class Cell:
             "coverage": (measures.coverage, self.intervals),
             "width": (measures.width, self.intervals),
             "power": (measures.proportion, self.rejections),
-            "seconds": (measures.mean, self.seconds),
+            "seconds": (measures.median, self.seconds),  # a busy machine stalls a few calls
         }
         return {
             name: _measured(measure, values[~_missing(values)])

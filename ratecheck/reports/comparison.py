@@ -63,7 +63,7 @@ class Comparison(Report):
         return records
 
     def timings(self) -> list[dict[str, Any]]:
-        """Return the seconds that a call takes, for each estimator, model and n."""
+        """Return the median seconds of a call, for each estimator, model and n."""
         return [
             cell.key | _entries(seconds=cell.figures.get("seconds", UNKNOWN)) for cell in self.cells
         ]

@@ -37,6 +37,11 @@ class Rounded(NamedTuple):
     error: str = ""
     power: int = 0
 
+    def __str__(self) -> str:
+        power = f"e{self.power}" * bool(self.power)
+        error = self.error + power * (self.error != "0")
+        return self.value + power + f" ({error})" * bool(self.error)
+
 
 def rounded(figure: Statistic) -> Rounded:
     """Round to the error's first digit, or to its second if the first is 1 or 2.
@@ -207,9 +212,7 @@ def _latex_row(row: Sequence[str]) -> str:
 
 def _plain(mark: str) -> Callable[[list[Rounded], list[bool]], list[str]]:
     def written(figure: Rounded, is_best: bool) -> str:
-        power = f"e{figure.power}" * bool(figure.power)
-        entry = figure.value + power + f" ({figure.error}{power})" * bool(figure.error)
-        return mark.format(entry) if is_best else entry
+        return mark.format(figure) if is_best else str(figure)
 
     return lambda figures, marks: list(map(written, figures, marks))
 

@@ -1,16 +1,21 @@
-"""The figures of comparisons, drawn from JSON's types so that a report can draw them too."""
+"""The figures of comparisons and limit laws, from JSON's types so that a report can draw them."""
 
+import io
 import math
 import textwrap
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from ratecheck.inference.limits import CLOSE
 from ratecheck.inference.statistics import Z_95
+from ratecheck.naming import printable
 from ratecheck.reports.comparison_tables import HEADINGS, UNITS
 
 try:
+    from matplotlib import style
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.ticker import LogLocator, NullLocator
@@ -51,16 +56,12 @@ def draw_comparison(figure: Figure, curves: Mapping[str, Any]) -> Figure:
                 x, y, error = np.array(sorted(shown)).T
                 unit = UNITS.get(measure, 1)
                 colour, marker, dash = (s[place % len(s)] for s in (_COLOURS, _MARKERS, _DASHES))
-                style = marker + dash * is_curve
+                form = marker + dash * is_curve
                 handles[name] = panel.errorbar(
-                    x, unit * y, unit * Z_95 * error, fmt=style, color=colour, ms=4, lw=1.2
+                    x, unit * y, unit * Z_95 * error, fmt=form, color=colour, ms=4, lw=1.2
                 )
         if is_curve:
-            panel.set_xscale("log")
-            ticks = sizes[:: math.ceil(len(sizes) / 5)]
-            panel.set_xticks(ticks, [f"{n:.7g}" for n in ticks])
-            panel.xaxis.set_minor_locator(NullLocator())
-            panel.set_xlabel("sample size $n$")
+            _log_n(panel, sizes)
         else:
             panel.set(xticks=[], xlim=(-0.5, len(estimators) - 0.5))
             panel.set_xlabel("".join(f"$n$ = {n:.7g}" for n in sizes))
@@ -79,8 +80,54 @@ def draw_comparison(figure: Figure, curves: Mapping[str, Any]) -> Figure:
         fontsize=9,
     )
     for entry, name in zip(legend.get_texts(), handles, strict=True):
-        entry.set(text=name, **_LITERAL)
+        entry.set(text=printable(name), **_LITERAL)
     return figure
+
+
+def draw_limit(figure: Figure, record: Mapping[str, Any]) -> Figure:
+    """Draw a Q–Q plot, and beside it the distance to the law at each size."""
+    if not (quantiles := record["quantiles"]):
+        raise ValueError(f"there is nothing to plot: {record['reason']}")
+    figure.set_size_inches(7.2, 3.3)
+    figure.set_layout_engine("constrained")
+    plot, trend = figure.subplots(1, 2)
+    law, (first, *later) = quantiles["law"], quantiles["sizes"]
+    plot.plot(law, law, "k--", linewidth=1, label="the law")
+    plot.plot(
+        law, first[1], "s", color=_COLOURS[4], fillstyle="none", ms=3, label=f"$n$ = {first[0]}"
+    )
+    for n, values in later[-1:]:
+        plot.plot(law, values, "o", color=_COLOURS[0], ms=3, label=f"$n$ = {n}")
+    plot.set(xlabel="quantiles of the law", ylabel="quantiles of error / rate")
+    plot.legend(frameon=False, fontsize=8.5)
+    _finish(plot, textwrap.shorten(record["law"], 48))
+
+    rows = record["records"][: len(quantiles["sizes"])]
+    n, distance, error = np.array([[r["n"], r["distance"], r["distance_se"]] for r in rows]).T
+    trend.axhspan(0, CLOSE, color=_COLOURS[2], alpha=0.15, linewidth=0, label="close to the law")
+    trend.errorbar(n, distance, Z_95 * error, fmt="o-", color=_COLOURS[0], ms=4, lw=1.2)
+    trend.set(ylabel="distance to the law", ylim=(0, 1.25 * max(trend.get_ylim()[1], 1)))
+    trend.legend(frameon=False, fontsize=8.5)
+    _log_n(trend, n.tolist())
+    _finish(trend, f"{record['estimator'][:36]}: {record['outcome']}")
+    return figure
+
+
+def as_svg(draw: Callable[[Figure, Any], Figure], data: Mapping[str, Any]) -> bytes:
+    """Return a figure without pyplot, so that no window opens, and without the user's style."""
+    image = io.BytesIO()
+    missing_glyphs = warnings.catch_warnings(action="ignore", category=UserWarning)
+    with style.context("default"), missing_glyphs:
+        draw(Figure(), data).savefig(image, format="svg", metadata={"Date": None})
+    return image.getvalue()
+
+
+def _log_n(panel: Axes, sizes: Sequence[float]) -> None:
+    panel.set_xscale("log")
+    ticks = sizes[:: math.ceil(len(sizes) / 5)]
+    panel.set_xticks(ticks, [f"{n:.7g}" for n in ticks])
+    panel.xaxis.set_minor_locator(NullLocator())
+    panel.set_xlabel("sample size $n$")
 
 
 def _log_y(panel: Axes) -> None:
@@ -94,6 +141,6 @@ def _log_y(panel: Axes) -> None:
 
 
 def _finish(panel: Axes, title: str) -> None:
-    panel.set_title(title, fontsize=9, **_LITERAL)
+    panel.set_title(printable(title), fontsize=9, **_LITERAL)
     panel.tick_params(labelsize=8.5)
     panel.spines[["top", "right"]].set_visible(False)

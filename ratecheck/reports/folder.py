@@ -19,5 +19,7 @@ def write_report(records: Sequence[dict[str, Any]], folder: Path) -> Path:
     document = {"format": FORMAT, "version": VERSION, "ratecheck": release, "verdicts": records}
     write_atomically(folder / "report.json", as_json(document, indent=1) + "\n")
     write_atomically(folder / "report.tex", latex_table(records))
+    for index, table in enumerate(filter(None, (each.get("latex") for each in records)), 1):
+        write_atomically(folder / f"comparison-{index}.tex", table)
     write_atomically(folder / "report.html", page(records))
     return folder / "report.html"

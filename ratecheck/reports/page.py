@@ -21,7 +21,7 @@ _CARD_STYLE = """
 .ratecheck .measured { background: #0b5cad }
 .ratecheck pre { background: #8881; padding: .7em; font-size: 12.5px; overflow-x: auto }
 .ratecheck pre.prose { white-space: pre-wrap; overflow-wrap: anywhere }
-.ratecheck img { width: 100%; max-width: 920px; background: #fff }
+.ratecheck img { max-width: min(100%, 920px); background: #fff }
 .ratecheck summary { cursor: pointer; margin: .3em 0 }
 .ratecheck table { border-collapse: collapse; font-size: .9em }
 .ratecheck th, .ratecheck td { text-align: left; vertical-align: top; padding: .35em .8em .35em 0;
@@ -89,14 +89,30 @@ def _details(record: dict[str, Any]) -> str:
 
 
 def _figure(record: dict[str, Any]) -> str:
-    if not (record.get("findings") and record["slope"] is not None and find_spec("matplotlib")):
+    if not (find_spec("matplotlib") and (drawn := _drawn(record))):
         return ""
-    from ratecheck.reports.figures import as_svg
+    description, svg = drawn
+    data = base64.b64encode(svg).decode()
+    return f'<img alt="{description}" src="data:image/svg+xml;base64,{data}">'
+
+
+def _drawn(record: dict[str, Any]) -> tuple[str, bytes] | None:
+    """Return the description and the SVG of a result's figure, if it has one."""
+    from ratecheck.reports import drawings, figures
     from ratecheck.reports.verdict import Verdict
 
-    data = base64.b64encode(as_svg(Verdict.from_dict(record))).decode()
-    description = "Risk against theory, their ratio, and bias beside spread"
-    return f'<img alt="{description}" src="data:image/svg+xml;base64,{data}">'
+    if record.get("findings") and record["slope"] is not None:
+        description = "Risk against theory, their ratio, and bias beside spread"
+        return description, figures.as_svg(Verdict.from_dict(record))
+    if record.get("quantiles"):
+        return "A Q–Q plot, and the distance to the law", drawings.as_svg(
+            drawings.draw_limit, record
+        )
+    if record.get("curves", {}).get("points"):
+        return "Each estimator against n", drawings.as_svg(
+            drawings.draw_comparison, record["curves"]
+        )
+    return None
 
 
 def _label(record: dict[str, Any]) -> str:

@@ -6,7 +6,9 @@ The paper has only bounds. This limit is exact, so it can fail on either side.
 import numpy as np
 import pytest
 from hypothesis import given
+from scipy import stats
 
+import ratecheck as rc
 from estimators import balanced_bandwidth
 from tests.claims.evidence import assert_mean, examples, generator, twentieths
 from tests.claims.windows import PowerProblem, betas
@@ -28,7 +30,14 @@ def test_with_the_noise_averaged_out_the_constant_is_met_to_a_few_per_cent(s, be
 
 
 @pytest.mark.parametrize("beta", [0, 9])
-def test_noisy_samples_give_the_same_constant(beta):
-    problem = PowerProblem(s=1, beta=beta, window=200)
-    errors = problem.scaled_errors(3000, generator(problem))
-    assert_mean(errors**2, float(exact_mse_constant(1, beta)), slack=0.01, sees=0.32)
+def test_noisy_errors_are_normal_with_unit_variance_and_the_rest_of_the_constant_as_bias(beta):
+    """Here n counts the rows within h_n, so ω(h_n) is n^(-1/2)."""
+
+    def sample(n, rng):
+        problem = PowerProblem(s=1, beta=beta, window=n)
+        x = problem.nearest(rng)
+        return problem, x, rng.normal(1 + problem.omega(x), problem.sigma)
+
+    window = rc.Problem(sample, truth=1, rate="n^(-1/2)")
+    bias = float(exact_mse_constant(1, beta) - 1) ** 0.5
+    rc.assert_limit(PowerProblem.estimate, window, law=stats.norm(bias, 1), min_n=50, max_n=800)

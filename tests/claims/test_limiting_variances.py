@@ -1,7 +1,7 @@
-"""n times the variance of the 1-NN estimators of E[m²] tends to the limits that theory derives.
+"""√n times the error of the 1-NN estimators of E[m²] is normal, with the variance theory derives.
 
 The terms that the neighbour graph adds are often a small part of the whole. So each estimator is
-compared, sample by sample, with the efficient oracle mean(2·m·y - m²). Its excess over the
+also compared, sample by sample, with the efficient oracle mean(2·m·y - m²). Its excess over the
 oracle is uncorrelated with it, and must have the variance that those terms alone predict.
 """
 
@@ -10,6 +10,7 @@ import pytest
 import sympy as sp
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 import ratecheck as rc
 from estimators import neighbour_moment, residual_variance
@@ -43,6 +44,23 @@ def limit(method, model):
 
     options = {"sigma": model.sigma, "kurtosis": KURTOSIS[model.noise], "mean": mean}
     return float(limiting_variance(method, d=model.d, **options))
+
+
+def normal_law(method):
+    return lambda model: stats.norm(0, limit(method, model) ** 0.5)
+
+
+@pytest.mark.parametrize("method", ESTIMATORS)
+@pytest.mark.parametrize("d", [1, 2, 3])
+def test_the_limit_is_normal_with_the_derived_variance(d, method):
+    model = rc.Model("1 + 2*x1" if d > 1 else "1 + 2*x", d=d, sigma=1.5, noise="bounded")
+    options = {"rate": "n^(-1/2)", "min_n": 128, "max_n": 2048}
+    rc.assert_limit(ESTIMATORS[method], "E[m^2]", model, law=normal_law(method), **options)
+
+
+def test_the_product_estimator_is_not_efficient():
+    options = {"law": normal_law("one-step"), "min_n": 64, "max_n": 1024}
+    assert rc.check_limit(neighbour_moment, "E[m^2]", rc.Model("x"), **options).faults == ["scale"]
 
 
 @pytest.mark.parametrize("d", [1, 2, 3])

@@ -112,6 +112,29 @@ def test_one_bad_model_among_good_ones_is_the_counterexample():
     assert (verdict.outcome, verdict.model) == ("refuted", models[-1])
 
 
+def test_several_sizes_show_a_bias_that_outgrows_the_standard_error():
+    def oversmoothed(z, n):
+        return z + n**0.5 / 60 - 1.96, z + n**0.5 / 60 + 1.96
+
+    problem = rc.Problem(lambda n, rng: rng.normal(), truth=0)
+    assert rc.check_coverage(oversmoothed, problem, n=[25, 100])
+    verdict = rc.check_coverage(oversmoothed, problem, n=[100, 8100])
+    assert (verdict.outcome, verdict.n) == ("refuted", 8100)
+    biases = {each.n: each.bias for each in verdict.models}
+    assert biases == pytest.approx({100: 1 / 6, 8100: 1.5}, abs=0.35)
+    assert "outgrows the standard error" in verdict.explain()
+
+
+def test_a_counterexample_is_shrunk():
+    narrow, models = normal_interval(stretch=0.5), rc.models(noise="skewed")
+    found, shrunk = (
+        rc.check_coverage(narrow, "E[m]", models, n=[50, 100], shrink=shrink)
+        for shrink in (False, True)
+    )
+    assert (found.model.noise, shrunk.model.noise, shrunk.model.m) == ("skewed", "gaussian", "x")
+    assert {each.n for each in shrunk.models if each.model is shrunk.model} == {50, 100}
+
+
 def test_wide_intervals_do_not_pass_as_calibrated():
     def check(estimator, **options):
         return rc.check_coverage(estimator, "E[m]", LINE, n=200, **options)

@@ -101,9 +101,12 @@ class _ModulusAtBandwidth:
 
     tuner: PointTuner
     text: str = "omega(h_n)"
+    full_text: str = text
 
     def at(self, n: float) -> float:
         return self.tuner.modulus_at(n)
+
+    in_full = at
 
 
 Tuner = RegularTuner | PointTuner

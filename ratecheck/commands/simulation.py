@@ -1,0 +1,72 @@
+"""What the commands that simulate share: the options of a study, and running it."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+import ratecheck
+from ratecheck import journal
+from ratecheck.commands import models, outcomes
+from ratecheck.commands.loading import Files, add_to_path, load, never_collected, output_diverted
+
+_STUDY_OPTIONS = ("name", "seed", "examples", "seconds", "n_jobs", "checkpoint", "progress")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--name", help="what to call the estimator")
+    models.add_arguments(parser)
+
+    simulation = parser.add_argument_group("simulation")
+    simulation.add_argument("--seed", type=int)
+    simulation.add_argument("--examples", type=int, help="how many models to generate")
+
+    study = parser.add_argument_group("long studies")
+    study.add_argument("--seconds", type=float, help="stop after this long, with what was found")
+    study.add_argument("--n-jobs", "-j", type=int, help="how many cores to use; -1 for all")
+    study.add_argument("--checkpoint", metavar="DIR", help="keep finished work here, and resume")
+    study.add_argument(
+        "--progress",
+        action=argparse.BooleanOptionalAction,
+        help="show the time left (default: on a terminal)",
+    )
+
+
+def add_ladder_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--rate", help="a formula in n, in place of theory's rate")
+    parser.add_argument("--min-n", type=float, help="the smallest sample size")
+    parser.add_argument("--max-n", type=float, help="the largest sample size")
+
+
+def run(
+    arguments: argparse.Namespace,
+    study: str,
+    names: tuple[str, ...],
+    subject: Callable[[list[str], Files], Any] = lambda references, files: load(
+        references[0], files
+    ),
+    loaded: Callable[[Files], dict[str, Any]] = lambda files: {},
+) -> int:
+    """Call a function of ratecheck with the options in `names`, and any that must be `loaded`.
+
+    `subject` loads its first argument, if that is not the one estimator.
+    """
+    folder = outcomes.report_folder(arguments)
+    options = outcomes.given(arguments, (*names, *_STUDY_OPTIONS))
+    journal.latest = None
+    try:
+        with output_diverted():
+            add_to_path(*arguments.estimator, arguments.target)  # first, for a `theory` of theirs
+            with never_collected():
+                function = getattr(ratecheck, study)
+            files: Files = {}
+            first = subject(arguments.estimator, files)
+            result = function(first, *models.read(arguments, files), **options, **loaded(files))
+    except SystemExit as stop:  # its code would read as a verdict
+        raise ValueError(f"the estimator called sys.exit({stop.code!r}); raise instead") from None
+    except KeyboardInterrupt:
+        if journal.latest is not None:
+            outcomes.show([journal.latest], folder, json=arguments.json)
+        elif arguments.json:
+            print(journal.as_json({"error": "interrupted before any result"}))
+        raise
+    return outcomes.show([result], folder, json=arguments.json)
