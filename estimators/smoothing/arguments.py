@@ -17,15 +17,18 @@ class EmptyWindowWarning(RuntimeWarning):
     """No observation has any weight at a point, so the estimate there is NaN."""
 
 
-def as_reach(h: Any, d: int) -> Reach:
-    """Read one bandwidth, or a (left, right) pair."""
+def as_window(h: Any, d: int) -> tuple[Reach, Floats | None]:
+    """Return the reach along the first column, and the bandwidths if each column has its own."""
     if isinstance(h, float) or np.ndim(h) == 0:
-        return (as_positive(h, "h"),) * 2
-    if np.shape(h) != (2,):
-        raise ValueError(f"h must be a number or a (left, right) pair, got shape {np.shape(h)}")
-    require_line(d, "a (left, right) pair for h")
-    left, right = h
-    return as_positive(left, "the left h"), as_positive(right, "the right h")
+        return (as_positive(h, "h"),) * 2, None
+    if d == 1 and np.shape(h) == (2,):
+        left, right = h
+        return (as_positive(left, "the left h"), as_positive(right, "the right h")), None
+    if np.shape(h) != (d,):
+        several = "a (left, right) pair" if d == 1 else f"one for each of the {d} columns of X"
+        raise ValueError(f"h must be a number or {several}, got shape {np.shape(h)}")
+    widths = [as_positive(width, f"h for column {j}") for j, width in enumerate(h)]
+    return (widths[0],) * 2, np.array(widths) if d > 1 else None
 
 
 def require_line(d: int, what: str) -> None:

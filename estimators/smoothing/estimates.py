@@ -17,7 +17,7 @@ from estimators._inputs import (
     as_sample,
     as_unchecked_sample,
 )
-from estimators.smoothing.arguments import Side, as_reach, at_each, require_line, warn_if_empty
+from estimators.smoothing.arguments import Side, as_window, at_each, require_line, warn_if_empty
 from estimators.smoothing.kernels import KernelLike, as_kernel
 
 FEWEST_TO_SORT = 12  # For fewer points than this, scanning all rows for each is quicker.
@@ -28,7 +28,7 @@ def local_polynomial(
     y: ArrayLike,
     x0: ArrayLike,
     *,
-    h: float | tuple[float, float],
+    h: ArrayLike,
     degree: int = 1,
     kernel: KernelLike = "epanechnikov",
     ridge: bool = False,
@@ -43,13 +43,14 @@ def local_polynomial(
     x0
         One point, for which a float is returned, or several, for which an array is.
     h
-        The radius of the window, or in one dimension a (left, right) pair.
+        The radius of the window, or one radius for each column, which makes it an ellipsoid.
+        In one dimension, two numbers are a (left, right) pair.
     degree
         The total degree. Degree 0 is the Nadaraya-Watson estimator.
     kernel
         "rectangular", "triangular", "epanechnikov", "biweight", "triweight", "tricube",
         "cosine", "gaussian" (h is its standard deviation), or a vectorised function of
-        (x - x0) / h. In several dimensions its argument is the Euclidean distance over h.
+        (x - x0) / h. In several dimensions its argument is the length of that vector.
     ridge
         Follow Gaïffas' Definition 4: with N rows in the window, add √N to the diagonal of the
         normal equations if their smallest eigenvalue is at most √N, and return 0 if N = 0.
@@ -65,8 +66,9 @@ def local_polynomial(
     from estimators.smoothing.smoother import Smoother
 
     X, y = as_unchecked_sample(X, y)
-    points, reach = as_points(x0, X.shape[1]), as_reach(h, X.shape[1])
-    smoother = Smoother(X, y, as_integer(degree, "degree", least=0), as_kernel(kernel), ridge)
+    points, (reach, widths) = as_points(x0, X.shape[1]), as_window(h, X.shape[1])
+    degree = as_integer(degree, "degree", least=0)
+    smoother = Smoother(X, y, degree, as_kernel(kernel), ridge, widths)
     if points.ndim == 1 and math.isfinite(fit := smoother.quickly_at(points, reach)):
         return fit
     as_sample(X, y)  # Only the quick fit looks for NaN and inf itself.

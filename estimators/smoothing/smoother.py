@@ -1,7 +1,7 @@
 """The local polynomial at one point: from moments where that is safe, and otherwise directly."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,9 +25,14 @@ class Smoother:
     degree: int
     kernel: Kernel
     ridge: bool
+    widths: Floats | None = None  # A bandwidth for each column, which then overrides the reach.
 
     def at(self, point: Floats, reach: Reach) -> float:
         """Return the fit at one point, NaN if no row has any weight."""
+        if self.widths is not None:  # In units of the widths, the window is the unit ball.
+            with np.errstate(over="ignore"):
+                in_units = replace(self, X=(self.X - point) / self.widths, widths=None)
+            return in_units.at(np.zeros(len(point)), (1.0, 1.0))
         if math.isfinite(value := self.quickly_at(point, reach)):
             return value
         n, d = self.X.shape

@@ -248,3 +248,31 @@ def test_a_gaussian_grid_far_from_every_row_takes_the_nearest():
     grid = np.concatenate([-np.logspace(1, 12, 450), 1 + np.logspace(1, 12, 450)])
     fits = local_polynomial([0, 1], [4, 6], grid, h=(0.1, 0.2), degree=0, kernel="gaussian")
     assert fits.tolist() == [4] * 450 + [6] * 450
+
+
+@pytest.mark.parametrize("ridge", [False, True])
+@pytest.mark.parametrize("kernel", ["epanechnikov", "gaussian"])
+@pytest.mark.parametrize("units", [[1e5, 1e-3], [1e-200, 1, 1e200]])
+def test_a_bandwidth_for_each_column_matches_the_exact_fit_in_its_units(units, kernel, ridge):
+    rng = np.random.default_rng(6)
+    U, y = rng.random((60, len(units))), rng.normal(size=60)
+    grid, h = rng.uniform(0.3, 0.7, (15, len(units))), rng.uniform(0.4, 0.8, len(units))
+    expected = [exact_fit(U / h, y, point / h, 1, 1, kernel, ridge) for point in grid[:3]]
+    options = {"h": h * units, "kernel": kernel, "ridge": ridge}
+    assert local_polynomial(U * units, y, grid * units, **options)[:3] == pytest.approx(expected)
+    assert local_polynomial(U * units, y, grid[0] * units, **options) == pytest.approx(expected[0])
+
+
+def test_an_ellipsoid_holds_the_rows_on_its_edge():
+    X, y = [[3, 0], [0, -49], [3, 49], [4, 0]], [1, 2, 100, 100]
+    options = {"h": (3, 49), "degree": 0, "kernel": "rectangular"}
+    assert local_polynomial(X, y, [0, 0], **options) == 1.5
+    assert local_polynomial(X, y, np.zeros((20, 2)), **options).tolist() == [1.5] * 20
+
+
+@pytest.mark.parametrize(
+    ("h", "message"), [((1, 2), "each of the 3 columns"), ((1, 0, 1), "h for column 1 .* got 0")]
+)
+def test_bad_bandwidths_for_the_columns_are_named(h, message):
+    with pytest.raises(ValueError, match=message):
+        local_polynomial(np.eye(3), [1, 2, 3], [0, 0, 0], h=h)
