@@ -1,11 +1,13 @@
 """Compare the estimators of functionals with Chen's: coverage, error and time.
 
-Run `python benchmarks/functionals.py coverage`, `error` or `time`. Every replication draws a new
-sample, and rivals see the same samples. Truths come from 2^20 scrambled Sobol points.
+Run `python benchmarks/functionals.py coverage`, `awkward`, `error` or `time`. Every replication
+draws a new sample, and rivals see the same samples. Truths come from 2^20 scrambled Sobol points,
+except in `awkward`, whose cases are in `designs`.
 """
 
 import argparse
 from functools import partial
+from importlib import import_module
 from itertools import cycle
 
 import numpy as np
@@ -85,6 +87,25 @@ def coverage(options, rng):
             print(*shares, f"n = {n}, {model.name}", sep="  ", flush=True)
 
 
+def awkward(options, rng):
+    print("Coverage in percent, and the median width of the interval for σ², over σ²")
+    for case in import_module(f"designs.{options.part}").CASES:
+        estimators = {
+            "σ²": est.estimate_noise_variance,
+            "share": est.explained_variance,
+            "g": partial(est.estimate_functional, g=case.g),
+        }
+        truths = np.array(case.truths())
+        for n in (n for n in options.sizes or [500, 2000] if n <= case.most_rows):
+            samples = (case.sample(n, rng) for _ in range(options.replications))
+            ends = [[each(*sample).interval for each in estimators.values()] for sample in samples]
+            low, high = np.moveaxis(ends, -1, 0)
+            shares = 100 * np.mean((low <= truths) & (truths <= high), axis=0)
+            cells = (f"{name} {share:5.1f}" for name, share in zip(estimators, shares, strict=True))
+            width = np.median(high - low, axis=0)[0] / truths[0]
+            print(*cells, f"width {width:4.2f}", f"n = {n}, {case.name}", sep="  ", flush=True)
+
+
 def rivals(X, y):
     """Return our estimator and Chen's for each target."""
     k = round(len(X) ** (1 / (1 + X.shape[1])))
@@ -123,20 +144,25 @@ def time(options, rng):
     for d in options.dimensions or [1, 3, 6]:
         for n in options.sizes or [64, 4096, 100_000]:
             X = rng.random((n, d))
+            if options.skewed:  # Also correlated, and partly discrete: every metric is tried.
+                X = np.exp(rng.normal(size=(n, 1)) + 0.3 * rng.normal(size=(n, d)))
+                X[:, -1] = X[:, -1].round()
             cells = []
-            for name, pair in rivals(X, X[:, 0] + rng.normal(size=n)).items():
+            for name, pair in rivals(X, np.sin(X[:, 0]) + rng.normal(size=n)).items():
                 ours, chens = cpu_seconds(dict(zip(("ours", "Chen's"), pair, strict=True))).values()
                 cells.append(f"{name} {1e3 * ours:.3g} / {1e3 * chens:.3g}")
             print(*cells, f"n = {n}, d = {d}", sep="  ", flush=True)
 
 
 def main():
-    studies = {study.__name__: study for study in (coverage, error, time)}
+    studies = {study.__name__: study for study in (coverage, awkward, error, time)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=studies)
     parser.add_argument("--sizes", type=int, nargs="+")
     parser.add_argument("--dimensions", type=int, nargs="+")
     parser.add_argument("--replications", type=int, default=100)
+    parser.add_argument("--part", choices=["held_out", "tuning"], default="held_out")
+    parser.add_argument("--skewed", action="store_true", help="time an awkward design")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with threadpool_limits(1):

@@ -16,7 +16,7 @@ from estimators.functionals.estimates import (
     estimate_second_moment,
     explained_variance,
 )
-from estimators.functionals.intervals import Estimate
+from estimators.functionals.result import Estimate
 from estimators.neighbours.estimates import (
     in_degrees,
     nearest_neighbours,

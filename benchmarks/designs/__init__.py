@@ -1,4 +1,4 @@
 """Awkward covariates with a simulated response, for `benchmarks/functionals.py awkward`.
 
-`tuning` set the constants of the intervals. `held_out` was written before that, and set none.
+`tuning` shaped the method and set its constants. `held_out` has led to no change.
 """

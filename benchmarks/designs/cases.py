@@ -73,3 +73,8 @@ def correlated(rng, n, d, rho):
 def effect(codes, seed):
     """Return a standard normal number for each category, the same in every sample."""
     return np.random.default_rng(seed).normal(size=1000)[codes.astype(int)]
+
+
+def columns_of(dataset, names):
+    """Return the named columns of a data set in statsmodels."""
+    return dataset.load_pandas().data[names.split()].to_numpy(float)

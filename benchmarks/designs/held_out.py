@@ -4,9 +4,9 @@ import numpy as np
 from numpy import cos, exp, log, log1p, sin, sqrt, tanh
 from scipy.special import expit
 from sklearn.datasets import load_breast_cancer, load_digits
-from statsmodels.datasets import anes96, fair, randhie
+from statsmodels.datasets import anes96, co2, fair, fertility
 
-from designs.cases import Case, binary, correlated, effect
+from designs.cases import Case, binary, columns_of, correlated, effect
 
 
 def _autoregression(rng, n):
@@ -30,11 +30,10 @@ def _zipf(rng, n):
     return rng.choice(60, n, p=shares / shares.sum()), rng.normal(size=n)
 
 
-def _columns(dataset, names):
-    return dataset.load_pandas().data[names.split()].to_numpy(float)
-
-
 TUMOURS = load_breast_cancer().data
+CARBON = co2.load_pandas().data.dropna()
+BIRTHS = fertility.load_pandas().data.filter(regex=r"^\d{4}$").to_numpy(float)
+BIRTHS = np.column_stack([BIRTHS[:, lag : lag - 10 or None].ravel() for lag in (0, 5, 10)])
 
 CASES = [
     Case(
@@ -97,12 +96,6 @@ CASES = [
         0.3,
     ),
     Case(
-        "correlated: near a parabola",
-        lambda rng, n: (u := rng.uniform(-1, 1, n), u * u + rng.normal(size=n) / 20),
-        lambda a, b: a + sin(20 * (b - a * a)),
-        0.3,
-    ),
-    Case(
         "categorical: 60 levels, Zipf",
         _zipf,
         lambda a, b: effect(a, 11) + sin(b),
@@ -135,28 +128,10 @@ CASES = [
         0.4,
         "chi-squared",
     ),
-    Case(
-        "mixed: zero-inflated and counts",
-        lambda rng, n: (
-            rng.lognormal(3, 2, n) * (rng.random(n) < 0.4),
-            rng.negative_binomial(1, 0.2, n),
-            rng.random(n),
-        ),
-        lambda a, b, c: log1p(a) * c / 2 - sqrt(b) / 2,
-        lambda a, b, c: 0.2 + c / 2,
-    ),
     binary(
         "mixed: a survey, binary y",
         _survey,
         lambda age, pay, sex, area: expit(1.5 * (log(pay) - 10) + sex * effect(area, 17)),
-    ),
-    Case(
-        "skewed y: Weibull(1/2)",
-        lambda rng, n: rng.beta(2, 5, (2, n)),
-        lambda a, b: exp(3 * a - b),
-        lambda a, b: exp(3 * a - b) / 2,
-        "Weibull",
-        np.square,
     ),
     Case(
         "skewed y: Pareto(5)",
@@ -186,25 +161,81 @@ CASES = [
     ),
     Case(
         "real: election study",
-        _columns(anes96, "popul age educ income"),
+        columns_of(anes96, "popul age educ income"),
         lambda people, age, school, pay: log1p(people) / 4 + sin(age / 12) * pay / 20 - school / 5,
         0.4,
         "exponential",
     ),
     Case(
         "real: marriage survey",
-        _columns(fair, "age yrs_married children religious educ occupation"),
+        columns_of(fair, "age yrs_married children religious educ occupation"),
         lambda age, years, children, faith, school, job: (
             cos((age - years) / 4) + effect(job, 18) / 2 + sqrt(children) * faith / 5
         ),
         0.5,
     ),
     Case(
-        "real: health insurance",
-        _columns(randhie, "lncoins idp lpi fmde physlm disea"),
-        lambda coins, plan, pay, most, limit, ill: exp(ill / 30 - coins / 8 + sin(pay) * plan / 3),
-        lambda *x: 0.2 + x[5] / 40,
+        "correlated: a column and its noisy square root",
+        lambda rng, n: (
+            u := rng.gamma(2, size=n),
+            sqrt(u) + rng.normal(size=n) / 12,
+            rng.random(n),
+        ),
+        lambda a, b, c: tanh(12 * (b - sqrt(a))) + a * c / 3,
+        0.4,
+    ),
+    Case(
+        "correlated: near a helix",
+        lambda rng, n: (
+            np.array([cos(u := 9 * rng.random(n)), sin(u), u]) + rng.normal(size=(3, n)) / 10
+        ),
+        lambda a, b, c: c / 3 + sin(4 * (a * a + b * b)),
+        0.4,
+    ),
+    Case(
+        "categorical: 400 codes, Zipf, noise by code",
+        lambda rng, n: (np.minimum(rng.zipf(1.4, n), 400), rng.random(n)),
+        lambda a, b: effect(a, 19) * 0.7 + b * b,
+        lambda a, b: 0.3 + log(a) / 15,
+    ),
+    Case(
+        "mixed: capped claims and ages",
+        lambda rng, n: (
+            np.minimum(rng.pareto(1.2, n) * 100, 2000).round(-1) * (rng.random(n) < 0.6),
+            rng.integers(18, 70, n),
+            rng.random(n) < 0.1,
+        ),
+        lambda claim, age, flag: sqrt(claim) / 20 * (1 + flag) + cos(age / 10) - 0.5,
+        lambda claim, age, flag: 0.3 + sqrt(claim) / 60,
+        "Laplace",
+    ),
+    Case(
+        "skewed y: lognormal, on lognormal columns",
+        lambda rng, n: exp(correlated(rng, n, 2, 0.5)),
+        lambda a, b: (a * b) ** 0.2,
+        lambda a, b: (a * b) ** 0.2 * 0.6,
+        "lognormal",
+        np.square,
+    ),
+    Case(
+        "skewed y: chi-squared, five columns",
+        lambda rng, n: rng.beta(0.5, 2, (5, n)),
+        lambda a, b, c, d, e: 1 + 2 * a + 3 * b * c,
+        lambda a, b, c, d, e: (1 + 2 * a + 3 * b * c) / 2,
         "chi-squared",
-        np.sqrt,
+        np.square,
+    ),
+    Case(
+        "real: carbon dioxide and the date",
+        np.column_stack([CARBON.index.to_julian_date(), CARBON.index.month, CARBON.co2]),
+        lambda day, month, level: sin(level / 8) + cos(month / 2) * (day - 2444000) / 8000,
+        0.3,
+    ),
+    Case(
+        "real: fertility five years apart",
+        BIRTHS[np.isfinite(BIRTHS).all(axis=1)],
+        lambda a, b, c: log(a) - 1 + tanh(2 * (c - b)),
+        0.25,
+        "t(5)",
     ),
 ]

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from estimators._inputs import Vectorised, as_sample
-from estimators.functionals.expansion import expand
-from estimators.functionals.intervals import Estimate, summarise
+from estimators._inputs import Vectorised, as_response
+from estimators._origin import centred_design
+from estimators.functionals.result import Estimate
 
 if TYPE_CHECKING:
     from estimators.functionals.residuals import Residuals
@@ -41,24 +41,18 @@ def estimate_functional(X: ArrayLike, y: ArrayLike, g: Vectorised) -> Estimate:
     >>> low < np.e - 1 < high
     True
     """
+    from estimators.functionals.expansion import expand
+    from estimators.functionals.intervals import summarise
+
     residuals = _residuals(X, y)
-    pilot, squared_error = residuals.pilot()
-    # The step is √3 times the pilot's error, but no less than rounding lets differences resolve.
-    step = residuals.unit * math.sqrt(3 * max(squared_error, 1e-12))
-    parabolas = expand(g, pilot, max(step, 1e-13 * np.abs(pilot).max()))
-    t = (residuals.y - parabolas.centre) / parabolas.step
-    estimate = summarise(
-        residuals,
-        own=parabolas.level + t * (parabolas.slope + t * parabolas.curvature),
-        weights=-parabolas.curvature * (residuals.unit / parabolas.step) ** 2,
-        doubts={
-            "g is not smooth at the scale to which m is known": BIAS_PER_MISFIT
-            * parabolas.misfit.mean(),
-            "m comes near the edge of the domain of g": parabolas.moved.mean(),
-        },
-    )
-    if parabolas.outside > MOST_OUTSIDE:
-        caveat = f"m seems to leave the domain of g at {parabolas.outside:.0%} of the rows"
+    own, weights, misfit, moved, outside = expand(g, residuals)
+    doubts = {
+        "g is not smooth at the scale to which m is known": BIAS_PER_MISFIT * misfit,
+        "m comes near the edge of the domain of g": moved,
+    }
+    estimate = summarise(residuals, own, weights, doubts=doubts)
+    if outside > MOST_OUTSIDE:
+        caveat = f"m seems to leave the domain of g at {outside:.0%} of the rows"
         return replace(estimate, caveats=(*estimate.caveats, caveat))
     return estimate
 
@@ -72,8 +66,11 @@ def estimate_second_moment(X: ArrayLike, y: ArrayLike) -> Estimate:
     >>> round(estimate_second_moment(x, x).value, 2)
     3.0
     """
+    from estimators.functionals.intervals import summarise
+
     residuals = _residuals(X, y)
-    return summarise(residuals, residuals.y**2, -np.square(residuals.unit), limits=(0, math.inf))
+    weights = np.full(len(residuals.y), -residuals.unit * residuals.unit)
+    return summarise(residuals, residuals.y**2, weights, limits=(0, math.inf))
 
 
 def estimate_noise_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
@@ -87,8 +84,11 @@ def estimate_noise_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
     >>> round(estimate_noise_variance(X, y).value, 1)
     1.0
     """
+    from estimators.functionals.intervals import summarise
+
     residuals = _residuals(X, y)
-    return summarise(residuals, 0.0, np.square(residuals.unit), limits=(0, math.inf))
+    weights = np.full(len(residuals.y), residuals.unit * residuals.unit)
+    return summarise(residuals, np.zeros(len(weights)), weights, limits=(0, math.inf))
 
 
 def explained_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
@@ -100,20 +100,22 @@ def explained_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
     >>> round(explained_variance(x, x**2).value, 3)
     1.0
     """
+    from estimators.functionals.intervals import summarise
+
     residuals = _residuals(X, y)
-    y = residuals.y
-    if y.min() == y.max():
-        raise ValueError(f"y has no variance to explain: every row is {y[0]:g}")
-    scaled = (y - y.min()) / residuals.unit
-    squares = (scaled - scaled.mean()) ** 2
-    total = squares.sum() / (len(y) - 1)
-    unexplained = residuals.variances.mean() / total
+    scaled, n = (residuals.y - residuals.low) / residuals.unit, len(residuals.y)
+    squares = (scaled - scaled.sum() / n) ** 2
+    total = squares.sum() / (n - 1)
+    if total == 0:
+        raise ValueError(f"y has no variance to explain: every row is {residuals.low:g}")
+    unexplained = residuals.variances.sum() / n / total
     # The own terms average to 1, and carry the error of the denominator by the delta method.
-    own = 1 + unexplained * (squares - squares.mean()) / total
-    return summarise(residuals, own, -1 / total, limits=(0, 1))
+    own = squares * (unexplained / total) + (1 - unexplained * (n - 1) / n)
+    return summarise(residuals, own, np.full(n, -1 / total), limits=(0, 1))
 
 
 def _residuals(X: ArrayLike, y: ArrayLike) -> "Residuals":
     from estimators.functionals.residuals import Residuals
 
-    return Residuals(*as_sample(X, y))
+    X = centred_design(X)
+    return Residuals(X, as_response(y, len(X)))

@@ -6,53 +6,50 @@ the differences bounded where g has a kink or a jump. Two more values show how f
 any polynomial at that scale.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from estimators._inputs import Floats, Vectorised, apply_vectorised
+from estimators.functionals.compiled.parabolas import place_nodes, second_order_terms
+from estimators.functionals.residuals import Residuals
 
-NODES = np.array([-1, -0.5, 0, 0.5, 1])[:, None]
 MOST_RETREATS = 60
 
 
-class Parabolas(NamedTuple):
-    """At each row, g(centre + step·t) ≈ level + slope·t + curvature·t²."""
+class Expansion(NamedTuple):
+    """At each row, own + weight·(noise variance) estimates g(m)."""
 
-    centre: Floats
-    step: Floats
-    level: Floats
-    slope: Floats
-    curvature: Floats
-    misfit: Floats  # The size of the fourth difference: tiny if g is smooth, 1 to 3 by a unit jump.
-    moved: Floats  # How much g changes over the distance that the centre had to retreat.
+    own: Floats
+    weights: Floats
+    misfit: float  # The mean fourth difference: tiny if g is smooth, 1 to 3 beside a unit jump.
+    moved: float  # The mean change of g over the distance that a centre had to retreat.
     outside: float  # The share of the pilots at which g is not finite.
 
 
-def expand(g: Vectorised, pilot: Floats, step: float) -> Parabolas:
+def expand(g: Vectorised, residuals: Residuals) -> Expansion:
     """Fit the parabolas. Where g is not finite at a node, retreat towards the other pilots."""
-    centre, steps = pilot.copy(), np.full(len(pilot), step)
+    pilot, squared_error = residuals.pilot()
+    # The step is √3 times the pilot's error, but no less than rounding lets differences resolve.
+    step = residuals.unit * math.sqrt(3 * max(squared_error, 1e-12))
+    step = max(step, 1e-13 * max(-residuals.low, residuals.high))
+    centre, steps, inside = pilot.copy(), np.full(len(pilot), step), pilot
     values = _at_nodes(g, centre, steps)
     finite = np.isfinite(values)
-    inside = pilot[finite[len(NODES) // 2]]
-    if not finite.all():
+    if np.count_nonzero(finite) < finite.size:
+        inside = pilot[finite[len(finite) // 2]]
         _retreat(g, centre, steps, values, inside)
-    low, lower_half, level, upper_half, high = values
-    slope = (high - low) / 2
-    return Parabolas(
-        centre,
-        steps,
-        level,
-        slope,
-        curvature=(high - level) - slope,
-        misfit=np.abs(low + high - 4 * (lower_half + upper_half) + 6 * level),
-        moved=np.abs(slope * (centre - pilot) / steps),
-        outside=1 - len(inside) / len(pilot),
+    own, weights, misfit, moved = second_order_terms(
+        values, centre, steps, pilot, residuals.y, residuals.unit
+    )
+    return Expansion(
+        own, residuals.reweigh(weights), misfit, moved, outside=1 - len(inside) / len(pilot)
     )
 
 
 def _at_nodes(g: Vectorised, centre: Floats, steps: Floats) -> Floats:
-    nodes = centre + steps * NODES
+    nodes = place_nodes(centre, steps)
     with np.errstate(all="ignore"):
         return apply_vectorised(g, nodes.ravel(), "g").reshape(nodes.shape)
 

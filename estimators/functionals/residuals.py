@@ -9,62 +9,70 @@ has more of that bias by a known factor, and extrapolating from the two leaves o
 
 import numpy as np
 
-from estimators._inputs import Floats, Integers
-from estimators.functionals.columns import comparable_columns, without_trend
+from estimators._inputs import Floats
+from estimators.functionals.columns import sort_sample
 from estimators.functionals.compiled.comparison import compare
 from estimators.functionals.compiled.neighbourhoods import keep_neighbourhoods
+from estimators.functionals.compiled.sums import distance_sums, extrapolate, undo_trend
+from estimators.functionals.metrics import choose_metric
+from estimators.functionals.trend import fit_trend
 from estimators.neighbours.compiled import arrange, leave_one_out_means
 
 NEAR, FAR = 3, 12  # Neighbours in the two products. More give less variance and more bias.
 LONGEST_EXTRAPOLATION = 1.5  # In units of the gap between the products. Reached near d = 8.
 COVARYING = 4  # Neighbours whose covariance enters the standard error. More only add noise.
 
-# A row is isolated if its near neighbours are beyond both this share of the typical distance and
-# this multiple of the median row's. Lower values take more noise that grows in the tails for bias.
-ISOLATED_SHARE, ISOLATED_MULTIPLE = 0.1, 5
-
 
 class Residuals:
-    """A sample, less its linear trend, compared with its neighbours.
+    """A sample, sorted and less its trend, compared with its neighbours.
 
     Attributes
     ----------
+    y, low, high
+        The responses in the sorted order, and their ends.
     unit
         The range of y. Variances here are in units of its square, so that none overflows.
+    trend
+        The additive part of m, as fitted.
     variances
         For each row, an estimate of the noise variance there: very noisy, but nearly unbiased.
-    corrections
-        What extrapolation took off each of those.
+    rises, extrapolation
+        Each row's far product less its near one, and the multiple of that which was taken off.
+    kept
+        The share of the noise that the trend left in the products. They are scaled up for it.
     roughness
         The share of the variance of m, less its trend, that the wider neighbourhoods lose.
     sparsity
         The distance to the near neighbours, over the distance between two rows picked at random.
-    isolated
-        The rows in the tails of the design, where m can pass for noise. Usually there are none.
+    gaps, typical
+        Those distances: one for each row, and the one between random rows.
     """
 
     def __init__(self, X: Floats, y: Floats) -> None:
         n, self._d = X.shape
         if n < 3:
             raise ValueError(f"an interval needs at least 3 rows, got n = {n}")
-        X, centred, typical = comparable_columns(X)
-        self._low, self._high = float(y.min()), float(y.max())
-        self.y, self.unit = y, self._high - self._low or 1.0
-        self._detrended = without_trend(centred, (y - self._low) / self.unit)
-        self._sites, self._far = arrange(X), min(FAR, n - 1)
-        self._neighbourhoods = keep_neighbourhoods(self._sites, X, self._far)
+        columns, self.y, self.low, self.high = sort_sample(X, y)
+        self.unit = self.high - self.low or 1.0
+        trend = fit_trend(columns, (self.y - self.low) / self.unit)
+        self.trend, self._detrended = trend, trend.residuals
+        X, typical = choose_metric(columns, trend)
 
-        found = compare(self._neighbourhoods, self._detrended, (min(NEAR, n - 1), self._far))
-        self._far_misses = found.difference[1]
-        near, far = found.product
-        rise = far - near
-        self.corrections = _extrapolation(found.distance, found.radius[1]) * rise
-        self.variances = near - self.corrections
-        lost, signal = rise.sum(), self._detrended @ self._detrended - near.sum()
+        self._sites, self._far = arrange(X), min(FAR, n - 1)
+        counts = min(NEAR, n - 1), self._far
+        self._neighbourhoods, distances = keep_neighbourhoods(self._sites, X, *counts)
+        near_cubes, far_cubes, gaps = distance_sums(*distances, typical)
+        self.sparsity = gaps / n / typical if typical else 0.0
+        self.gaps, self.typical = distances.near, typical
+
+        _, self._far_misses, near, far = compare(self._neighbourhoods, self._detrended, *counts)
+        self._soaked, soaked_far = compare(self._neighbourhoods, trend.probe, *counts)[2:]
+        self.kept = undo_trend(near, self._soaked, self._detrended, trend.df)
+        undo_trend(far, soaked_far, self._detrended, trend.df)
+        self.extrapolation = _extrapolation(near_cubes, far_cubes)
+        self.variances, self.rises, noise, lost = extrapolate(near, far, self.extrapolation)
+        signal = self._detrended @ self._detrended * n / trend.df - noise
         self.roughness = 0.0 if lost <= 0 else lost / max(signal, lost)
-        gaps = found.distance[0]
-        self.sparsity = np.minimum(gaps, typical).sum() / n / typical if typical else 0.0
-        self.isolated = _isolated(gaps, typical)
 
     def pilot(self) -> tuple[Floats, float]:
         """Estimate m at each row, from the trend and the nearest other rows.
@@ -74,10 +82,18 @@ class Residuals:
         k, misses = _pilot_neighbours(len(self.y), self._d), self._far_misses
         if k != self._far:
             misses = self._detrended - leave_one_out_means(self._sites, self._detrended, k)
-        pilot = (self.y - self.unit * misses).clip(self._low, self._high)
+        pilot = (self.y - self.unit * misses).clip(self.low, self.high)
         misses = (self.y - pilot) / self.unit
         missed = misses @ misses / len(misses)
-        return pilot, max(missed / (k + 1), missed - self.variances.mean())
+        return pilot, max(missed / (k + 1), missed - self.variances.sum() / len(misses))
+
+    def reweigh(self, weights: Floats) -> Floats:
+        """Return weights on `variances` whose sum is unbiased for the given ones on the noise.
+
+        The trend takes more noise from some rows, and all of it from a category's only row. The
+        other rows make up for that, so they must do it with the weights of the rows that lost it.
+        """
+        return self.kept * weights + weights @ self._soaked / len(weights)
 
     def near_excess(self, values: Floats) -> Floats:
         """Sum the values at the rows that share most noise with each row.
@@ -86,16 +102,8 @@ class Residuals:
         """
         if self._far <= COVARYING:
             return np.zeros(len(values))
-        near, far = compare(self._neighbourhoods, values, (COVARYING, self._far)).difference
+        near, far = compare(self._neighbourhoods, values, COVARYING, self._far)[:2]
         return COVARYING * self._far / (self._far - COVARYING) * (far - near)
-
-
-def _isolated(gaps: Floats, typical: float) -> Integers:
-    rows = (gaps > ISOLATED_SHARE * typical).nonzero()[0]
-    if not len(rows):
-        return rows
-    median = np.partition(gaps, len(gaps) // 2)[len(gaps) // 2]
-    return rows[gaps[rows] > ISOLATED_MULTIPLE * median]
 
 
 def _pilot_neighbours(n: int, d: int) -> int:
@@ -108,14 +116,12 @@ def _pilot_neighbours(n: int, d: int) -> int:
     return k if k > 1.4 * FAR else min(FAR, n - 1)  # That many have been found already.
 
 
-def _extrapolation(distances: Floats, radii: Floats) -> float:
-    """Return the bias of the near product over the gap between the two.
+def _extrapolation(near: float, far: float) -> float:
+    """Return the bias of the near product over the gap between the two, from cubed distances.
 
     Measured distances, not the dimension, give the factor: it then also holds for duplicates,
     and for rows on a surface. Each row's are taken relative, so that outliers have no say.
     """
-    relative = distances / np.where(radii > 0, radii, 1.0)
-    near, far = (relative * relative * relative).sum(axis=1)
     if near >= LONGEST_EXTRAPOLATION * (far - near):
         return LONGEST_EXTRAPOLATION if near else 0.0
     return near / (far - near)

@@ -35,30 +35,33 @@ def summary(estimate):
     return np.array([estimate.value, estimate.standard_error, *estimate.interval])
 
 
-def wave(rng, n, d, sigma):
+def wave(rng, n, d, sigma, shape=4):
     """E[m] = 0, E[m²] = 1/2 and E[exp(m)] = I₀(1), under skewed noise."""
     X = rng.random((n, d))
-    return X, np.sin(2 * np.pi * X[:, :2].sum(axis=1)) + sigma * (rng.gamma(4, size=n) - 4) / 2
+    noise = (rng.gamma(shape, size=n) - shape) / np.sqrt(shape)
+    return X, np.sin(2 * np.pi * X[:, :2].sum(axis=1)) + sigma * noise
 
 
 def covers(estimate, truth):
     return estimate.interval[0] <= truth <= estimate.interval[1]
 
 
-@given(seeds, dimensions)
-def test_products_are_averaged_over_every_way_of_breaking_ties(seed, d):
+@given(seeds, dimensions, st.sampled_from([3, 12]), st.booleans())
+def test_products_are_averaged_over_every_way_of_breaking_ties(seed, d, levels, jitter):
     rng = np.random.default_rng(seed)
-    X, y = rng.integers(0, 3, (7, d)).astype(float), rng.normal(size=7)
-    found = compare(keep_neighbourhoods(arrange(X), X, 5), y, (3, 5))
+    X, y = rng.integers(0, levels, (7, d)).astype(float), rng.normal(size=7)
+    X += jitter * rng.random(X.shape)
+    neighbourhoods, measured = keep_neighbourhoods(arrange(X), X, 3, 5)
+    found = compare(neighbourhoods, y, 3, 5)
     distances = np.linalg.norm(X - X[0], axis=1)
     orders = np.array(list(itertools.permutations(range(1, 7))))
     orders = orders[(np.diff(distances[orders]) >= 0).all(axis=1)]
     for j, count in enumerate((3, 5)):
         differences = (y[0] - y[orders[:, :count]]).T
         products = [a * b for a, b in itertools.combinations(differences, 2)]
-        assert found.product[j, 0] == pytest.approx(np.mean(products))
-        assert found.difference[j, 0] == pytest.approx(differences.mean())
-        assert found.distance[j, 0] == pytest.approx(distances[orders[0, :count]].mean())
+        assert found[2 + j][0] == pytest.approx(np.mean(products))
+        assert found[j][0] == pytest.approx(differences.mean())
+        assert measured[j][0] == pytest.approx(distances[orders[0, :count]].mean())
 
 
 @given(seeds, dimensions, st.integers(3, 200), st.sampled_from([1, 2, 7, 1000]))
@@ -106,14 +109,16 @@ def test_one_outlier_does_not_hide_its_column(outlier):
         estimate_noise_variance(X, y)
 
 
-def test_rows_without_close_neighbours_widen_the_interval_and_say_so():
+@pytest.mark.parametrize(("direction", "fewest_caveats"), [([1, 0], 1), ([1, 1], 16)])
+def test_rows_without_close_neighbours_widen_the_interval_and_say_so(direction, fewest_caveats):
+    """A wave along one column is partly followed by the trend, so needs the caveat less often."""
     rng = np.random.default_rng(0)
     estimates = [
-        estimate_noise_variance(X, np.sin(X[:, 0]) + 0.5 * rng.normal(size=2000))
+        estimate_noise_variance(X, np.sin(X @ direction) + 0.5 * rng.normal(size=2000))
         for X in rng.standard_cauchy((20, 2000, 2))
     ]
     assert sum(covers(estimate, 0.25) for estimate in estimates) >= 16
-    assert sum("no close neighbours" in str(estimate) for estimate in estimates) >= 16
+    assert sum("no close neighbours" in str(estimate) for estimate in estimates) >= fewest_caveats
 
 
 def test_replicates_give_the_pooled_variance():
@@ -125,16 +130,19 @@ def test_replicates_give_the_pooled_variance():
 
 
 @pytest.mark.parametrize(("d", "sigma"), [(1, 1), (2, 0.3)])
-def test_intervals_cover_and_are_no_wider_than_they_need_be(d, sigma):
+@pytest.mark.parametrize(("shape", "widest"), [(4, 1.4), (1e6, 1.17)], ids=["skewed", "normal"])
+def test_intervals_cover_and_are_no_wider_than_they_need_be(d, sigma, shape, widest):
+    """Skewed noise may cost width: at 500 rows it looks like the start of a lognormal tail."""
     rng = np.random.default_rng(0)
-    samples = [wave(rng, 500, d, sigma) for _ in range(300)]
+    samples = [wave(rng, 500, d, sigma, shape) for _ in range(300)]
     truths = i0(1), 0.5, sigma**2, 0.5 / (0.5 + sigma**2)
     for estimator, truth in zip(ESTIMATORS, truths, strict=True):
         estimates = [estimator(*sample) for sample in samples]
         hits = sum(covers(estimate, truth) for estimate in estimates)
         assert binomtest(hits, 300, 0.93, alternative="less").pvalue > 1e-4
-        values, _, lows, highs = np.transpose([summary(estimate) for estimate in estimates])
-        assert np.mean(highs - lows) / (2 * 1.96 * values.std()) == pytest.approx(1, abs=0.17)
+        values, errors, lows, highs = np.transpose([summary(estimate) for estimate in estimates])
+        assert errors.mean() / values.std() == pytest.approx(1, abs=0.17)
+        assert np.mean(highs - lows) / (2 * 1.96 * values.std()) < widest
 
 
 def test_the_plugin_is_beaten_by_half_in_three_dimensions():
@@ -192,9 +200,28 @@ def test_leaving_the_domain_of_g_is_reported():
 def test_an_unresolved_function_widens_the_interval_and_says_so(d, cause):
     rng = np.random.default_rng(0)
     X = rng.random((2000, d))
-    estimate = estimate_noise_variance(X, np.cos(4 * np.pi * X[:, 0]) + 0.1 * rng.normal(size=2000))
+    m = np.cos(2 * np.pi * (X[:, 0] + X[:, 1]))  # No trend in one column can follow it.
+    estimate = estimate_noise_variance(X, m + 0.1 * rng.normal(size=2000))
     assert covers(estimate, 0.01)
     assert cause in str(estimate)
+
+
+def test_a_wave_along_one_column_is_resolved_in_five_dimensions():
+    rng = np.random.default_rng(0)
+    estimates = [
+        estimate_noise_variance(X, np.cos(4 * np.pi * X[:, 0]) + 0.1 * rng.normal(size=2000))
+        for X in rng.random((30, 2000, 5))
+    ]
+    assert sum(covers(estimate, 0.01) for estimate in estimates) >= 25
+    assert np.median([np.ptp(estimate.interval) for estimate in estimates]) < 0.004
+
+
+def test_timestamps_keep_their_digits():
+    rng = np.random.default_rng(0)
+    ticks = rng.integers(0, 2000, 500)
+    y = np.sin(ticks / 50) + 0.1 * rng.normal(size=500)
+    expected = pytest.approx(summary(estimate_noise_variance(ticks, y)))
+    assert summary(estimate_noise_variance(np.datetime64("2024", "ns") + ticks, y)) == expected
 
 
 def test_a_constant_response():

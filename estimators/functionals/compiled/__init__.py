@@ -1,1 +1,6 @@
-"""The loops behind `residuals`: `neighbourhoods` searches once, and `comparison` reads that."""
+"""The loops behind the functionals.
+
+`neighbourhoods` searches once, `comparison` reads that, and `sums` reduces what it finds.
+`coordinates` serves `columns` and `metrics`, `splines` the trend, and `cholesky` both of those.
+`parabolas` serves `expansion`.
+"""

@@ -5,82 +5,114 @@ from typing import NamedTuple
 import numpy as np
 
 from estimators._inputs import Floats, Integers
-from estimators.compiled.jit import lean_jit
-from estimators.functionals.compiled.neighbourhoods import Neighbourhoods
-from estimators.neighbours.compiled.sites import Indices, mean_and_squares, shell_end, weight
+from estimators.compiled.jit import inlined, jit, unsigned
+from estimators.functionals.compiled.neighbourhoods import Flags, Neighbourhoods
+from estimators.neighbours.compiled.sites import Indices, mean_and_squares, weight
 
 
 class Comparison(NamedTuple):
-    """Means over each row's nearest rows: shape (len(counts), n), averaged over ties."""
+    """Means over each row's near neighbours, and over all of them."""
 
-    difference: Floats  # The row's value less a neighbour's.
-    product: Floats  # The product of two such differences, to distinct neighbours.
-    distance: Floats  # From the row to a neighbour.
-    radius: Floats  # From the row to the farthest of them.
-
-
-def compare(neighbourhoods: Neighbourhoods, values: Floats, counts: tuple[int, ...]) -> Comparison:
-    """Compare each row's value with those of its nearest rows, for ascending counts of them."""
-    rows, first, *entries = neighbourhoods
-    values, summaries = values.take(rows), np.empty((len(first) - 1, 3))
-    _summarise_sites(first, values, summaries)
-    results = np.empty((4, len(counts), len(values)))
-    _compare(rows, first, *entries, values, summaries, np.array(counts, np.int64), results)
-    return Comparison(*results)
+    near_difference: Floats  # The row's value less a neighbour's.
+    far_difference: Floats
+    near_product: Floats  # The product of two such differences, to distinct neighbours.
+    far_product: Floats
 
 
-@lean_jit
-def _summarise_sites(first: Indices, values: Floats, summaries: Floats) -> None:
-    """Store each site's weight, mean, and sum of squares about that mean."""
-    for site in range(len(summaries)):
-        mean, squares = mean_and_squares(first, site, values)
-        summaries[site, 0], summaries[site, 1] = weight(first, site), mean
-        summaries[site, 2] = squares
+def compare(neighbourhoods: Neighbourhoods, values: Floats, near: int, far: int) -> Comparison:
+    """Compare each row's value with those of its `near` nearest rows, and of the `far` kept."""
+    return Comparison(*_compare(*neighbourhoods, values, near, far))
 
 
-@lean_jit
+@jit
 def _compare(
     rows: Integers,
     first: Indices,
     offsets: Integers,
     members: Indices,
-    distances: Floats,
+    tied: Flags,
+    plain: Flags,
     values: Floats,
-    summaries: Floats,
-    counts: Integers,
-    results: Floats,
-) -> None:
-    for site in range(len(summaries)):
+    near: int,
+    far: int,
+) -> tuple[Floats, Floats, Floats, Floats]:
+    n = len(rows)
+    ordered, results = np.empty(n), (np.empty(n), np.empty(n), np.empty(n), np.empty(n))
+    for i in range(n):
+        ordered[i] = values[unsigned(rows[i])]
+    means, scatters = ordered, np.empty(len(plain))  # A site of one row needs no scatter.
+    if len(plain) < n:
+        means = np.empty(len(plain))
+        for site in range(len(plain)):
+            means[site], scatters[site] = mean_and_squares(first, site, ordered)
+
+    for site in range(len(plain)):
+        entry, stop = offsets[site], offsets[site + 1]
         for i in range(first[site], first[site + 1]):
-            # The first shell is the rest of the row's own site, and may be empty.
-            gap = values[i] - summaries[site, 1]
-            size, distance = summaries[site, 0] - 1, 0.0
-            shell = summaries[site, 0] * gap
-            squares = shell * gap + summaries[site, 2]
-            taken, total, pairs, travelled = 0.0, 0.0, 0.0, 0.0
-            entry, done = offsets[site], 0
-            while True:
-                while done < len(counts) and counts[done] <= taken + size:
-                    # The places that remain go to a random subset of this shell.
-                    count, row = counts[done], rows[i]
-                    places = count - taken
-                    part = shell * places / size
-                    inner = (shell**2 - squares) * places * (places - 1) / max(size**2 - size, 1)
-                    results[0, done, row] = (total + part) / count
-                    results[1, done, row] = (pairs + 2 * total * part + inner) / (count**2 - count)
-                    results[2, done, row] = (travelled + places * distance) / count
-                    results[3, done, row] = distance
-                    done += 1
-                if done == len(counts):
-                    break
-                pairs += (2 * total + shell) * shell - squares
-                taken, total, travelled = taken + size, total + shell, travelled + size * distance
-                end, distance = shell_end(distances, entry, offsets[site + 1]), distances[entry]
-                size, shell, squares = 0.0, 0.0, 0.0
-                while entry < end:
-                    other = members[np.uint64(entry)]
-                    gap = values[i] - summaries[other, 1]
-                    size += summaries[other, 0]
-                    shell += summaries[other, 0] * gap
-                    squares += summaries[other, 0] * gap * gap + summaries[other, 2]
-                    entry += 1
+            if plain[site]:
+                inner = _add_gaps(ordered[i], entry, entry + near, members, means, 0.0, 0.0)
+                outer = _add_gaps(ordered[i], entry + near, entry + far, members, means, *inner)
+                close, wide = _averages(near, *inner), _averages(far, *outer)
+            else:
+                shells = ordered[i], site, entry, stop, first, members, tied, means, scatters
+                close, wide = _over_shells(near, *shells), _over_shells(far, *shells)
+            row = unsigned(rows[i])
+            results[0][row], results[2][row] = close
+            results[1][row], results[3][row] = wide
+    return results
+
+
+@inlined
+def _add_gaps(
+    value: float,
+    start: int,
+    stop: int,
+    members: Indices,
+    values: Floats,
+    total: float,
+    squares: float,
+) -> tuple[float, float]:
+    for entry in range(start, stop):
+        gap = value - values[members[np.uint64(entry)]]
+        total, squares = total + gap, squares + gap * gap
+    return total, squares
+
+
+@inlined
+def _averages(count: int, total: float, squares: float) -> tuple[float, float]:
+    return total / count, (total * total - squares) / (count * count - count)
+
+
+@inlined
+def _over_shells(
+    count: int,
+    value: float,
+    site: int,
+    entry: int,
+    stop: int,
+    first: Indices,
+    members: Indices,
+    tied: Flags,
+    means: Floats,
+    scatters: Floats,
+) -> tuple[float, float]:
+    """Return one row's mean difference and mean product, taking a shell at a time."""
+    # The first shell is the rest of the row's own site, and may be empty.
+    gap, size = value - means[site], weight(first, site) - 1.0
+    shell = (size + 1) * gap
+    squares = shell * gap + (scatters[site] if size else 0.0)
+    taken, total, pairs = 0.0, 0.0, 0.0
+    while taken + size < count:
+        pairs += (2 * total + shell) * shell - squares
+        taken, total = taken + size, total + shell
+        size, shell, squares = 0.0, 0.0, 0.0
+        while size == 0 or (entry < stop and tied[np.uint64(entry)]):
+            other = members[np.uint64(entry)]
+            gap, rows = value - means[other], weight(first, other)
+            size, shell, entry = size + rows, shell + rows * gap, entry + 1
+            squares += rows * gap * gap + (scatters[other] if rows > 1 else 0.0)
+    # The places that remain go to a random subset of the last shell.
+    places = count - taken
+    part = shell * places / size
+    inner = (shell**2 - squares) * places * (places - 1) / (size**2 - size if size > 1 else 1)
+    return (total + part) / count, (pairs + 2 * total * part + inner) / (count**2 - count)
