@@ -46,8 +46,9 @@ def check_rate(
     Parameters
     ----------
     estimator : a function of X and y, a scikit-learn regressor, or a function that returns one
-    target : "E[g(m)]", "P(m > t)", "sigma^2", "m(x0)", "L2" or "sup"; or, in place of both
-        target and models, a `Problem`, a list of them or a strategy of them
+    target : "E[g(m)]", "P(m > t)", "sigma^2", "m(x0)", "L2", "sup" or another that the manual
+        lists, or a function of the model; or, in place of both target and models, a `Problem`,
+        a list of them or a strategy of them
     models : a strategy (by default `models()`), a `Model`, a list of them, or `worst_case()`
     rate : a formula in n, in place of the rate that theory derives
     sharp : also refute an error that falls faster

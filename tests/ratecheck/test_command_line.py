@@ -1,5 +1,6 @@
 """`ratecheck check` and `ratecheck table`: exit codes, output and bad input."""
 
+import argparse
 import json
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import numpy as np
 import pytest
 
 from ratecheck.cli import main
+from ratecheck.commands import check
+from ratecheck.problems.arguments import Request
 
 ESTIMATORS = """
 import ctypes, os, sys
@@ -157,3 +160,37 @@ def test_a_check_loads_no_slow_library_that_it_can_do_without_and_closes_the_use
     loaded = set((tmp_path / "log.txt").read_text().split())
     assert {"sympy", "ratecheck.problems.regression.sobol"} <= loaded
     assert not loaded & {"scipy.stats", "scipy.linalg", "pytest", "rich", "joblib", "matplotlib"}
+
+
+@pytest.mark.parametrize(
+    ("words", "target", "parts"),
+    [
+        (["--m", "x", "--sigma", "0.1 + x", "--noise", "t(9)"], "R^2", ["'0.1 + x'", "stats.t(9)"]),
+        (["--m", "x1", "--d", "2", "--dependence", "0.5"], "Var(m)", ["dependence=0.5"]),
+        (["--m", "x1 + x2", "--design", "rows.csv"], "E[m]", ["design=[[1.0, 2.0], [3.0, 4.0]]"]),
+        (["--m", "x", "--design", "own.py:law"], "own.py:level", ["stats.expon()"]),
+        (["--heteroscedastic", "--dependent", "--monotone"], "L2", ["sigma='", "dependence="]),
+        ([], "excess risk", ["bernoulli"]),
+        ([], "m'(x0)", ["s=2"]),
+        (["--densities", "--scale", "7"], "L2", ["Density(", "scale=7"]),
+        (["--d", "2"], "entropy", ["Density(", "d=2"]),
+        (["--linear", "neither", "--s", "1"], "ATE", ["Treatment(", "s=1"]),
+    ],
+)
+def test_every_kind_of_model_can_be_named(words, target, parts, monkeypatch):
+    def show_the_first(estimator, target, models, **options):
+        raise LookupError(repr(Request(target, models).scenarios(0, 1)[0].source))
+
+    Path("rows.csv").write_text("age,dose\n1,2\n3,4\n")
+    Path("own.py").write_text("from scipy import stats\nlaw = stats.expon()\nlevel = lambda m: 1")
+    monkeypatch.setattr("ratecheck.check_rate", show_the_first)
+    parser = argparse.ArgumentParser()
+    check.add_arguments(parser)
+    with pytest.raises(LookupError) as shown:
+        check.run(parser.parse_args(["mine.py:mean", target, *words]))
+    assert [part for part in parts if part not in str(shown.value)] == []
+
+
+def test_an_option_of_another_kind_of_model_is_refused(capsys):
+    assert main(["check", "mine.py:mean", "entropy", "--monotone"]) == 2
+    assert "takes --d, --s and --scale, but not --monotone" in capsys.readouterr().err

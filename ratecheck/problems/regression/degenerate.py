@@ -79,12 +79,10 @@ class DegenerateDesign(Design):
         return self.beside(0.0, uniforms[:, 0] - self._shares[0])
 
     def masses(self, x0: Any, h: float) -> tuple[float, float]:
-        """Return the probability within h of x0, on its left and on its right."""
         left, right = self._shares * [side.cdf(h) if side else 0 for side in self._sides]
         return float(left), float(right)
 
     def beside(self, x0: Any, mass: Array) -> Array:
-        """Return the points with this probability between them and x0, negative to its left."""
         mass, (left, right) = mass.ravel(), self._sides
         if left is right and left:
             return np.copysign(left.quantile(2 * np.abs(mass)), mass)[:, None]

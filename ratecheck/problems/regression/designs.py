@@ -38,6 +38,14 @@ class Design(ABC):
     def has_density_at(self, x0: Array) -> bool:
         return self.is_standard
 
+    def masses(self, x0: Any, h: float) -> tuple[Any, Any]:
+        """Return the probability within h of x0, on its left and on its right, if standard."""
+        raise NotImplementedError
+
+    def beside(self, x0: Any, mass: Array) -> Array:
+        """Return the points with this probability between them and x0, negative to its left."""
+        raise NotImplementedError
+
     @cached_property
     def centre(self) -> Array:
         """The median of each coordinate, to three digits of its width."""
@@ -102,11 +110,9 @@ class CubeDesign(Design):
         return uniforms
 
     def masses(self, x0: Any, h: float) -> tuple[Any, Any]:
-        """Return the probability within h of x0, on its left and on its right."""
         return self._cdf(x0) - self._cdf(x0 - h), self._cdf(x0 + h) - self._cdf(x0)
 
     def beside(self, x0: Any, mass: Array) -> Array:
-        """Return the points with this probability between them and x0, negative to its left."""
         probability = np.clip(self._cdf(x0) + mass, 0, np.nextafter(1, 0))
         return self.transform(probability.reshape(-1, 1))
 

@@ -16,7 +16,7 @@ from ratecheck.problems.regression.integration import Exact, Mean
 
 _REACH = 7.0  # in normal scores; a quantile table leaves out a probability of 1e-12 on each side
 _NODES, _CELLS = 2**12, 2**16  # quantiles that scipy computes, and those that are interpolated
-_MOST_ATOMS = 2**22
+_MOST_ATOMS = 2**18
 _LONGEST_REPR = 1000  # numbers of a matrix, as in numpy
 
 
@@ -28,21 +28,12 @@ class _LawMargin:
 
         laws.check_univariate("a coordinate's design", law)
         self.law, self._scores, self.is_continuous = law, special.ndtri, hasattr(law.dist, "pdf")
-        nodes = np.linspace(-_REACH, _REACH, _NODES + 1 if self.is_continuous else 2)
-        quantiles = law.ppf(special.ndtr(nodes))
-        if not np.isfinite(quantiles).all() or (
-            not self.is_continuous and np.ptp(quantiles) > _MOST_ATOMS
-        ):
-            raise ValueError(
-                f"the tails of {laws.law_text(law)} are too long to tabulate; "
-                "pass a large sample of it as the design"
-            )
         if self.is_continuous:
-            cells = np.linspace(-_REACH, _REACH, _CELLS + 1)
-            self._table = interpolate.PchipInterpolator(nodes, quantiles)(cells)
+            nodes, cells = (np.linspace(-_REACH, _REACH, count + 1) for count in (_NODES, _CELLS))
+            self._table = interpolate.PchipInterpolator(nodes, law.ppf(special.ndtr(nodes)))(cells)
         else:
-            self._table = getattr(law.dist, "xk", np.arange(quantiles[0], quantiles[1] + 1))
-            self._cumulative = law.cdf(self._table[:-1])
+            self._table = _atoms(law)
+            self._cumulative = law.pmf(self._table[:-1]).cumsum()
 
     def quantile(self, probability: Array) -> Array:
         if not self.is_continuous:
@@ -57,6 +48,19 @@ class _LawMargin:
     def is_bounded_below(self) -> bool:
         low, high = self.law.support()
         return high - low < np.inf and self.has_density_at(np.linspace(low, high, 257))
+
+
+def _atoms(law: Law) -> Array:
+    """Return the values of a discrete law. scipy's `ppf` can exhaust the memory on a long tail."""
+    if hasattr(law.dist, "xk"):
+        return law.dist.xk - law.dist.xk[0] + float(law.support()[0])
+    values = law.median() + np.arange(-_MOST_ATOMS // 2, _MOST_ATOMS // 2)
+    masses = law.pmf(values)
+    if masses.sum() < 1 - 1e-9:
+        raise ValueError(
+            f"{laws.law_text(law)} has too many values to list; pass a large sample of it instead"
+        )
+    return values[masses > 0]
 
 
 _margin_with_law = lru_cache(maxsize=32)(_LawMargin)

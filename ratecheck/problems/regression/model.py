@@ -16,7 +16,7 @@ from ratecheck.naming import checksum, substitutions
 from ratecheck.problems.formulas import Vectorised, chunks, function_of
 from ratecheck.problems.regression import adaptation
 from ratecheck.problems.regression.degenerate import DegenerateDesign
-from ratecheck.problems.regression.designs import UNIFORM
+from ratecheck.problems.regression.designs import UNIFORM, Design
 from ratecheck.problems.regression.given_designs import MatrixDesign
 from ratecheck.problems.regression.integration import Mean, even_points
 from ratecheck.problems.regression.noise import OUTCOMES, draw_noise, read_noise
@@ -227,8 +227,8 @@ class Model:
         return {}
 
     @cached_property
-    def covariates(self) -> Any:
-        """The distribution of X, a `Design`."""
+    def covariates(self) -> Design:
+        """The distribution of X."""
         if self.nu is None:
             return design_from(self.design, self.d, self.dependence)
         if self.d != 1 or self.design != UNIFORM or self.x0 not in (None, 0) or self.wander:

@@ -1,6 +1,7 @@
 """Read the arguments of a `Model` into the form in which its repr shows them."""
 
 from functools import lru_cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -32,16 +33,26 @@ def read_design(design: Any, d: Any) -> tuple[Any, int]:
     if _is_matrix(design):
         design = MatrixDesign(design)
     elif not isinstance(design, MatrixDesign):
-        parts = [
-            laws.law_text(law) if (law := laws.as_law(part)) else as_text("design", part)
-            for part in parts_of(design)
-        ]
+        parts = [_read_part(part) for part in parts_of(design)]
         design = tuple(parts) if isinstance(design, list | tuple) else parts[0]
     if (joint := _joint(design)) is None:
         return design, d
     if d not in (1, joint.d):
-        raise ValueError(f"the design has {joint.d} coordinates, but d={d}; leave d out")
+        raise ValueError(
+            f"the design has {joint.d} coordinates, but d={d}; leave out d, and any dependence"
+        )
     return design, whole_number("the design's d", joint.d, least=1, most=MOST_DIMENSIONS)
+
+
+def _read_part(part: Any) -> Any:
+    if law := laws.as_law(part):
+        return laws.law_text(law)
+    if isinstance(part, str | Real | sp.Basic):
+        return as_text("design", part)
+    raise TypeError(
+        "design must be a formula in x, a frozen scipy distribution such as stats.norm(0, 1), "
+        f"or a matrix, which may be a large sample of any other law; got {part!r:.80}"
+    )
 
 
 def _is_matrix(design: Any) -> bool:
