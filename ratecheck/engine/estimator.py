@@ -94,11 +94,12 @@ class Estimator:
     def _data_parameters(self, count: int, experiment: Experiment) -> list[str]:
         leading = [name for name, kind in self._parameters[:count] if kind in _POSITIONAL]
         data = " and ".join(experiment.data_names) or f"the sample's {count} argument(s)"
-        if len(leading) > 1 and leading[0].lower() in _RESPONSES and experiment.data_names:
-            raise BadEstimator(
-                f"takes {leading[0]} first, but is given {data}; swap its parameters, "
-                f"or wrap it as lambda {', '.join(experiment.data_names)}: ..."
-            )
+        for name, given in zip(leading[:-1], experiment.data_names, strict=False):
+            if name.lower() in _RESPONSES and given not in _RESPONSES:
+                raise BadEstimator(
+                    f"takes {name} in place of {given}, but is given {data}; swap its parameters, "
+                    f"or wrap it as lambda {', '.join(experiment.data_names)}: ..."
+                )
         takes_any = any(kind == inspect.Parameter.VAR_POSITIONAL for _, kind in self._parameters)
         if len(leading) < count and not takes_any:
             raise BadEstimator(f"must take {data} as its first parameters, but has only {leading}")

@@ -288,7 +288,7 @@ def test_a_model_can_come_from_the_users_own_given(model):
     [
         (3, "E[m]", "must be a callable"),
         (lambda y: 0, "E[m]", "must take X and y"),
-        (lambda y, X: 0, "E[m]", "takes y first"),
+        (lambda y, X: 0, "E[m]", "takes y in place of X"),
         (lambda n, kk: 0, "L2", "did you mean 'k'"),
         (lambda X, y: (y, 1.0), "E[m]", "must return a number"),
         (lambda X, y, sigm: 0, "E[m]", "did you mean 'sigma'"),

@@ -88,3 +88,8 @@ def test_the_exact_properties_apply():
 def test_a_bad_request_is_refused_with_the_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_the_outcome_in_the_place_of_the_treatment_is_refused():
+    with pytest.raises(TypeError, match="takes y in place of a"):
+        rc.check_rate(lambda X, y, t: y[t].mean(), "ATE", STUDY)
