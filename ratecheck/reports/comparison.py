@@ -10,6 +10,7 @@ import numpy as np
 from ratecheck.inference.statistics import Statistic
 from ratecheck.reports import comparison_tables as tables
 from ratecheck.reports.cells import UNKNOWN, Cell
+from ratecheck.reports.comparison_latex import latex
 from ratecheck.reports.result import Report, commonest
 from ratecheck.validation import one_of
 
@@ -96,7 +97,7 @@ class Comparison(Report):
         label: str | None = None,
     ) -> str:
         """Return a table for the package booktabs. `columns` are measures, such as "rmse"."""
-        return tables.latex(self._table(columns), caption, label)
+        return latex(self._table(columns), caption, label)
 
     def to_markdown(self, columns: Sequence[str] | None = None) -> str:
         return tables.markdown(self._table(columns))
