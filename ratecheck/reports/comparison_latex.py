@@ -101,7 +101,14 @@ def _stacked(table: Table) -> list[Block]:
     """Return the blocks with a row of standard errors below each row of figures."""
     upper, lower = table.rows(escaped, _values), table.rows(lambda name: "", _errors)
     return [
-        (model, [row for top, below in zip(tops, belows, strict=True) for row in (top, _only_errors(below))])
+        (
+            model,
+            [
+                row
+                for top, below in zip(tops, belows, strict=True)
+                for row in (top, _only_errors(below))
+            ],
+        )
         for (model, tops), (_, belows) in zip(upper, lower, strict=True)
     ]
 
@@ -130,7 +137,8 @@ def _values(figures: list[Rounded], marks: list[bool]) -> list[str]:
 def _errors(figures: list[Rounded], marks: list[bool]) -> list[str]:
     longest = _longest_fraction(figures)
     return [
-        rf"$({error}{_scale(power)}){_padding(_fraction(error), longest) * (not power)}$" * bool(error)
+        rf"$({error}{_scale(power)}){_padding(_fraction(error), longest) * (not power)}$"
+        * bool(error)
         for _, error, power in figures
     ]
 
@@ -139,7 +147,8 @@ def _digits(figures: list[Rounded], marks: list[bool]) -> list[str]:
     """Pad the values with invisible digits, so that the decimal points of a column line up."""
     longest = _longest_fraction(figures)
     return [
-        (rf"\mathbf{{{value}}}" if is_best else value) + _padding(_fraction(value), longest) * (not power)
+        (rf"\mathbf{{{value}}}" if is_best else value)
+        + _padding(_fraction(value), longest) * (not power)
         for (value, _, power), is_best in zip(figures, marks, strict=True)
     ]
 

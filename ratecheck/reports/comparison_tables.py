@@ -96,9 +96,7 @@ class Table:
         measures = [HEADINGS[name] + f" (×10^{k})" * bool(k) for name, k in powers.items()]
         return [*["n"] * self.has_sizes, "Estimator", *measures, *["Failures"] * self.has_failures]
 
-    def rows(
-        self, name: Callable[[str], str], column: Column
-    ) -> Iterator[Block]:
+    def rows(self, name: Callable[[str], str], column: Column) -> Iterator[Block]:
         """Yield each block's model and rows, given how to write a name and a column of figures."""
         cells, columns = self.cells, []
         for measure in self.columns:
