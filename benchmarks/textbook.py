@@ -21,7 +21,9 @@ if __name__ == "__main__":
     ratios = [rc.compare(centres, CENTRE, n=1001, seed=seed).ratios()[1] for seed in SEEDS]
     efficiencies = [row["ratio"] ** -2 for row in ratios]
     hits = sum(row["low"] < (np.pi / 2) ** 0.5 < row["high"] for row in ratios)
-    print(f"efficiency {min(efficiencies):.3f} to {max(efficiencies):.3f}; {hits} intervals hold 2/π")
+    print(
+        f"efficiency {min(efficiencies):.3f} to {max(efficiencies):.3f}; {hits} intervals hold 2/π"
+    )
 
     checks = {
         name: partial(rc.check_limit, *SOUND[name][:2], law=SOUND[name][2])

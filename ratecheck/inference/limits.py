@@ -115,7 +115,7 @@ class Fit:
         return _length(self.defect[2:], self.noise[:, 2:]).times(SHAPE)
 
     def faults(self) -> list[str]:
-        """Name the parts that make up much of the distance, the largest first.
+        """Name the largest part of the distance, and any other that is large beyond doubt.
 
         A law that is not centred on 0 moves as it is stretched, which is no fault of its centre.
         """
@@ -125,8 +125,11 @@ class Fit:
             "scale": abs(float(self.defect[1])),
             "shape": self.shape.value / SHAPE,
         }
-        least = min(max(sizes.values()) / 2, CLOSE)
-        return sorted((part for part in sizes if sizes[part] >= least), key=lambda p: -sizes[p])
+        errors = [*self.noise[:, :2].std(axis=0), self.shape.error / SHAPE]
+        noise = {part: _Z_FAR * error for part, error in zip(sizes, errors, strict=True)}
+        worst, *others = sorted(sizes, key=lambda part: -sizes[part])
+        least = min(sizes[worst] / 2, CLOSE)
+        return [worst, *(part for part in others if sizes[part] > max(least, noise[part]))]
 
 
 class Reading(NamedTuple):
@@ -146,8 +149,8 @@ def read(fits: Sequence[Fit]) -> Reading:
         may_grow = distance.value > _NEGLIGIBLE and growth.upper(1) > _NEGLIGIBLE
         if step.upper(1) < _SETTLED and not may_grow:
             return Reading("close", True)
-        is_sure = step.lower(1) > _SETTLED or (may_grow and growth.lower(_Z_TREND) > 0)
-        return Reading("moving", is_sure)
+        has_grown = may_grow and growth.lower(_Z_TREND) > 0
+        return Reading("moving", has_grown or step.lower(_Z_TREND) > _SETTLED)
     # How far the distance lies above where the slowest fall from each earlier size would put it.
     excesses = [
         combine([1, -((fit.n / top.n) ** _SLOWEST_FALL)], [distance, fit.distance])

@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import ratecheck as rc
+from ratecheck import journal
 from ratecheck.reports.page import page
 
 NORMAL = rc.Problem(lambda n, rng: rng.normal(size=n), truth=0, rate="n^(-1/2)")
@@ -71,7 +72,7 @@ def test_a_constant_in_the_rate_counts():
     assert rc.check_limit(itself, problem, law=stats.norm(), rate="1/sqrt(n)").faults == ["scale"]
 
 
-def test_each_model_has_its_own_law_and_the_counterexample_replays():
+def test_each_model_has_its_own_law_and_the_counterexample_replays(monkeypatch):
     def mean(X, y):
         return y.mean()
 
@@ -81,6 +82,7 @@ def test_each_model_has_its_own_law_and_the_counterexample_replays():
     )
     assert (verdict.outcome, verdict.model) == ("refuted", models[1])
     assert verdict.records()[-1]["model"] != verdict.records()[0]["model"]
+    monkeypatch.setattr(journal, "seed_offset", 0)
     assert eval(verdict.replay).summary == verdict.summary
 
 

@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import ratecheck as rc
+from ratecheck import journal
 
 UNIFORM = rc.Problem(lambda n, rng: rng.random())
 
@@ -46,13 +47,14 @@ def test_the_rates_are_given_at_three_levels_and_a_tie_with_the_level_rejects():
     assert "conservative" in rc.check_size(lambda u: 1.0, UNIFORM).reason
 
 
-def test_the_size_that_fails_is_named_and_replays():
+def test_the_size_that_fails_is_named_and_replays(monkeypatch):
     def early(u, n):
         return u / (1 + 20 / n)
 
     verdict = rc.check_size(early, UNIFORM, n=[10, 1000])
     assert (verdict.outcome, verdict.n) == ("refuted", 10)
     assert "n = 1000: rejects" in verdict.explain()
+    monkeypatch.setattr(journal, "seed_offset", 0)
     assert eval(verdict.replay).size == verdict.size
 
 
