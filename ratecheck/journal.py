@@ -7,6 +7,9 @@ from typing import Any
 # Added to every check's seed; set by pytest's --rate-seed.
 seed_offset = 0
 
+# The budget of a check that has none of its own; set by pytest's --rate-seconds.
+seconds: float | None = None
+
 # Each is called with every verdict.
 listeners: list[Callable[[Any], None]] = []
 

@@ -33,6 +33,9 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
         help="add N to the seed of every check, to see the verdicts on other samples",
     )
     group.addoption(
+        "--rate-seconds", type=float, metavar="S", help="the budget of each check that has none"
+    )
+    group.addoption(
         "--rate-report", metavar="DIR", help="write the verdicts to DIR as HTML, JSON and LaTeX"
     )
     group.addoption(
@@ -77,6 +80,8 @@ def _with_outside_folder_joined(words: Sequence[str], here: Path) -> list[str] |
 def pytest_configure(config: pytest.Config) -> None:
     if (offset := config.getoption("rate_seed")) < 0:
         raise pytest.UsageError(f"--rate-seed must be 0 or more, got {offset}")
+    if (seconds := config.getoption("rate_seconds")) is not None and not seconds >= 0.01:
+        raise pytest.UsageError(f"--rate-seconds must be at least 0.01, got {seconds}")
     folder = None
     if (name := config.getoption("rate_report")) and not hasattr(config, "workerinput"):
         from ratecheck.reports.files import writable_folder
@@ -85,7 +90,7 @@ def pytest_configure(config: pytest.Config) -> None:
             folder = writable_folder(name)
         except OSError as error:
             raise pytest.UsageError(f"--rate-report: {error}") from None
-    config.pluginmanager.register(Collector(offset, folder), "ratecheck-collector")
+    config.pluginmanager.register(Collector(offset, seconds, folder), "ratecheck-collector")
 
 
 @pytest.fixture
@@ -101,14 +106,14 @@ def risk_baseline(request: pytest.FixtureRequest) -> Any:
 class Collector:
     """Carries verdicts to the summary on test reports, as JSON text, which xdist passes on."""
 
-    def __init__(self, seed_offset: int, folder: Path | None) -> None:
+    def __init__(self, seed_offset: int, seconds: float | None, folder: Path | None) -> None:
         self.verdicts: list[dict[str, Any]] = []
         self._folder = folder
         self._page: Path | None = None
         self._test = ""
         self._unsent: list[str] = []
-        self._outer = journal.seed_offset, journal.listeners
-        journal.seed_offset, journal.listeners = seed_offset, [self._hear]
+        self._outer = journal.seed_offset, journal.seconds, journal.listeners
+        journal.seed_offset, journal.seconds, journal.listeners = seed_offset, seconds, [self._hear]
 
     def _hear(self, verdict: Any) -> None:
         self._unsent.append(json.dumps(verdict.to_dict(), default=lambda value: value.tolist()))
@@ -151,4 +156,4 @@ class Collector:
             terminalreporter.write_line(f"ratecheck report: {self._page}")
 
     def pytest_unconfigure(self) -> None:
-        journal.seed_offset, journal.listeners = self._outer
+        journal.seed_offset, journal.seconds, journal.listeners = self._outer

@@ -21,9 +21,8 @@ from ratecheck.validation import whole_number
 STEP = 4  # between the sizes of a ladder
 FIRST_N = 256  # smaller samples are cheaper, but further from the limit
 LARGEST_N = 1e300
-FIRST_HEIGHT = 2
-DECISIVE_N = 2**16
-HEADROOM = 16
+USUAL_N = 2**16  # which a pass reaches
+HEADROOM = 16  # how far above that an unsettled check may climb
 
 
 class BadEstimator(TypeError):
@@ -146,7 +145,7 @@ class Limits:
     def sizes(self, first: float = FIRST_N, lowest: float = FIRST_N / 8) -> tuple[float, ...]:
         """Return the sizes of whole samples from about `first`; under a cap, from `lowest`."""
         sizes = geometric_steps(
-            self.min_n or first, self.min_n or lowest, DECISIVE_N, self.max_n or math.inf
+            self.min_n or first, self.min_n or lowest, USUAL_N, self.max_n or math.inf
         )
         if sizes[-1] > 2**26:
             raise ValueError(f"full samples of n = {sizes[-1]:g} do not fit in memory; lower min_n")
@@ -171,6 +170,22 @@ def geometric_steps(
 Pilot = Callable[[Experiment, Sequence[tuple[int, ...]]], Array]
 
 
+class Theory(NamedTuple):
+    """What is claimed at one size: the `rate` at n, and the `scale` on which slopes are taken.
+
+    A sound bias / rate may grow in proportion to `sound_bias`, as on a model that is not yet
+    resolved. A risk / rate below `tolerated` is within what theory allows with its constants, and
+    so is one below `tolerated_bias` if it is the bias that rises.
+    """
+
+    n: int | float
+    scale: float
+    rate: float
+    sound_bias: float = 1.0
+    tolerated_bias: float = 0.0
+    tolerated: float = 0.0
+
+
 @dataclass(frozen=True)
 class Ladder:
     """The sizes on which a rate is judged. `scales` are values of n, unless a subclass differs."""
@@ -180,12 +195,24 @@ class Ladder:
     scales: tuple[float, ...]
 
     sampler = "full"
-    usual_scale = DECISIVE_N
+    usual_scale = USUAL_N
 
     @property
-    def decisive(self) -> int:
+    def knows_its_bias(self) -> bool:
+        """Whether `theory` says how far a sound bias may drift."""
+        return False
+
+    @property
+    def reach(self) -> float:
+        """The scale that a pass must reach."""
         usual = max(self.usual_scale, self.scales[0] * STEP**2)
-        return max(2, min(len(self.scales) - 1, int(np.searchsorted(self.scales, usual / 2))))
+        return next((scale for scale in self.scales if scale >= usual / 2), self.scales[-1])
+
+    def scale_of(self, n: float) -> float:
+        return n
+
+    def theory(self, scale: float) -> Theory:
+        return Theory(self.n(scale), self.n(scale), self.rate.at(self.n(scale)))
 
     def n(self, scale: float) -> int | float:
         return round(scale)
@@ -193,9 +220,6 @@ class Ladder:
     def experiment(self, scale: float, pilot: Pilot) -> Experiment:
         """Return the experiment at a scale. Raise `UseInstead` to start again on other sizes."""
         return self.scenario.at(round(scale))
-
-    def obstacle(self, scale: float) -> str | None:
-        return None
 
     def derivation(self) -> str | None:
         """Return theory's working, if the rate was derived."""
@@ -220,8 +244,8 @@ class Scenario(ABC):
     target: str | None = None
     seed: int
     is_generated = False  # by us, to be near its limit at the usual sizes
-    is_threshold = False
-    peak_may_move = False
+    is_nonparametric = False  # whether an estimator of fixed dimension must fail on its like
+    has_signed_errors = True  # or else an error may be a norm, whose mean is no bias
 
     def __str__(self) -> str:
         return repr(self.source)

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from benchmarks.zoo.cases import Check
+
 Kind = Literal["sound", "slow", "biased", "slightly slow"]
 
 
@@ -14,7 +16,7 @@ class Entry:
     `exponent` is that of the error on the hardest of the `models`, logarithms aside, and `why`
     argues it. Against `claimed`, it is short by at least 0.1 for the kind "slow" and by 0.05 for
     "slightly slow". A "biased" error tends to a constant, of at least 3 times a sound estimator's
-    error at n = 65,536; `python -m benchmarks.zoo.biases` measures both.
+    error at n = 65,536.
     """
 
     name: str
@@ -27,6 +29,12 @@ class Entry:
     why: str
     kind: Kind
     sound_version: Any = None  # of a biased estimator
+
+    @property
+    def check(self) -> Check:
+        options = self.options | ({"gap": 0.05} if self.kind == "slightly slow" else {})
+        arguments = self.estimator, self.target, self.models, options
+        return Check(self.name, "generated", self.kind == "sound", self.why, *arguments)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 from ratecheck import journal
 from ratecheck.arrays import Array
 from ratecheck.engine.batches import NOT_FINITE
-from ratecheck.inference.summaries import Errors, summarise
-from ratecheck.inference.trends import GAP, Criterion, Trend
+from ratecheck.inference.reading import GAP, Criterion, read
+from ratecheck.inference.summaries import Errors, Summary, summarise
 from ratecheck.problems.rates import FormulaRate
 from ratecheck.reports.findings import describe
 from ratecheck.reports.verdict import Verdict
@@ -56,7 +56,12 @@ def judge(
     sizes, errors = sizes[order], errors[order]
     groups = _groups(sizes, max(_LEAST_A_RUNG, criterion.loss.least_replications))
     rungs = [summarise(_pooled(sizes[g], errors[g], claim), criterion.loss) for g in groups]
-    finding = describe(Trend(rungs, criterion), claim.text)
+    return judge_summaries(rungs, claim.text, criterion, name)
+
+
+def judge_summaries(sizes: list[Summary], rate: str, criterion: Criterion, name: str) -> Verdict:
+    """Judge summaries that are in order of size, and in units of the rate with this text."""
+    finding = describe(sizes, read(sizes, criterion), criterion, rate)
     verdict = Verdict(
         finding.outcome, (finding,), name, sharp=criterion.sharp, loss=criterion.loss.name
     )

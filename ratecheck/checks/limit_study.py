@@ -71,6 +71,8 @@ class SequentialLimit:
         most = max(min(_MOST_COUNT, _MOST_ROWS // rows), _USUAL_COUNT)
         if not may_refute and self.fits[-1].distance.value > FAR:  # nor is it likely to agree
             most = _USUAL_COUNT
+        if self.top == len(self._sizes) - 1 and self._count < _USUAL_COUNT:
+            is_sure = False  # no larger size will correct a chance reading
         if state == "close" or (state == "stuck" and may_refute):
             self.state = state
         elif not is_sure and self._count < most:

@@ -1,23 +1,18 @@
 """Check an estimator's rate of convergence by simulation."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
 from typing import Any
 
-from ratecheck.checks.procedure import shrinking
-from ratecheck.checks.procedure.experiments import Experiment
-from ratecheck.checks.procedure.inquiry import Inquiry
-from ratecheck.checks.procedure.study import conclude, pursue
+from ratecheck.checks.rate_study import RateStudy
 from ratecheck.checks.replay import replay_line
-from ratecheck.checks.studies import Folder, Study, carry_out, effective_seed
+from ratecheck.checks.studies import Folder, carry_out, effective_seed
 from ratecheck.engine.estimator import Estimator
-from ratecheck.engine.runners import Runner
-from ratecheck.inference.trends import GAP, Criterion
+from ratecheck.inference.reading import GAP, Criterion
 from ratecheck.problems.arguments import EXAMPLES, Request
 from ratecheck.problems.rates import rate_text
 from ratecheck.protocol import Limits, Scenario
 from ratecheck.reports.verdict import Verdict
-from ratecheck.validation import flag
+from ratecheck.validation import flag, whole_number
 
 
 def check_rate(
@@ -35,6 +30,7 @@ def check_rate(
     examples: int = EXAMPLES,
     sampler: str = "auto",
     shrink: bool = True,
+    replications: Mapping[float, int] | None = None,
     name: str | None = None,
     seconds: float | None = None,
     n_jobs: int | None = None,
@@ -59,6 +55,9 @@ def check_rate(
     examples : how many models to take from a strategy
     sampler : "local" draws only the rows nearest x0, "full" whole samples; "auto" finds out
     shrink : after a refutation on a generated model, look for a simpler one
+    replications : how many to run at each n, as in {100: 500, 400: 500, 1600: 500}, in place of
+        the check's own choice
+    seconds : a budget, within which the best verdict so far is returned
     name : what the verdict calls the estimator; by default, its own name or source
     n_jobs : how many of joblib's workers to use, -1 for all; the numbers stay the same
     checkpoint : a folder in which to keep finished work, from which a rerun resumes
@@ -77,9 +76,13 @@ def check_rate(
     options = {"rate": rate, "sharp": sharp, "seed": seed, "gap": gap, "loss": loss}
     options |= {"max_n": limits.max_n, "min_n": limits.min_n, "sampler": sampler}
     scenarios = Request(target, models, sampler=sampler).scenarios(seed, examples)
-    study = RateStudy(
-        Estimator(estimator, name), scenarios, criterion, limits, flag("shrink", shrink), options
-    )
+    subject, design = Estimator(estimator, name), _read_design(replications)
+
+    def replay(scenario: Scenario, pinned: dict[str, Any]) -> str:
+        return replay_line(check_rate, subject, scenario.code(), options | pinned)
+
+    shrink = flag("shrink", shrink) and not design
+    study = RateStudy(subject, scenarios, rate, criterion, limits, seed, shrink, design, replay)
     return carry_out(study, seconds, n_jobs, checkpoint, progress)
 
 
@@ -89,61 +92,14 @@ def assert_rate(estimator: Any, target: Any, models: Any = None, **options: Any)
     return check_rate(estimator, target, models, **options).require()
 
 
-@dataclass
-class RateStudy(Study[Verdict]):
-    estimator: Estimator
-    scenarios: list[Scenario]
-    criterion: Criterion
-    limits: Limits
-    shrink: bool
-    options: dict[str, Any]
-    inquiries: list[Inquiry] = field(default_factory=list)
-
-    def run(self, runner: Runner) -> None:
-        def start(scenario: Scenario) -> Inquiry:
-            ladder = scenario.ladder(self.options["rate"], self.limits, self.estimator.asked)
-            return Inquiry(
-                Experiment(self.estimator, ladder, self.options["seed"], runner), self.criterion
-            )
-
-        self.inquiries += map(start, self.scenarios)
-        pursue(self.inquiries)
-        for index, inquiry in enumerate(self.inquiries):
-            if self.shrink and inquiry.is_refuted:
-                self.inquiries[index] = shrinking.shrink(inquiry, start)
-
-    def result(self, cut_short: str | None = None) -> Verdict | None:
-        outcome, found = conclude(self.inquiries)
-        if not found:
-            return None
-        ladder, findings = found[0][0].experiment.ladder, [finding for _, finding in found]
-        scenario = ladder.scenario
-        if outcome == "refuted":
-            findings[0] = replace(
-                findings[0], advice=scenario.advice(self.estimator.given, self.estimator.asked)
-            )
-        elif cut_short:
-            outcome, findings[0] = (
-                "inconclusive",
-                findings[0].withheld(cut_short, "running it to the end"),
-            )
-        return Verdict(
-            outcome,
-            tuple(findings),
-            self.estimator.name,
-            scenario.target,
-            self.criterion.sharp,
-            self.criterion.loss.name,
-            self.options["seed"],
-            replay_line(check_rate, self.estimator, scenario.code(), self.options),
-            ladder.derivation(),
-            scenario.source,
+def _read_design(replications: Mapping[float, int] | None) -> dict[float, int] | None:
+    if replications is None:
+        return None
+    if not (isinstance(replications, Mapping) and replications):
+        raise ValueError(
+            f"replications must give a count for each n, as in {{100: 500, 400: 500}}; "
+            f"got {replications!r}"
         )
-
-    def settled(self) -> tuple[int, int]:
-        return sum(inquiry.is_settled for inquiry in self.inquiries), len(self.scenarios)
-
-    def outstanding(self) -> Iterator[tuple[int, float]]:
-        for inquiry in self.inquiries:
-            for stream in [] if inquiry.is_settled else list(inquiry.experiment.streams.values()):
-                yield stream.experiment.rows, stream.replications
+    for n in replications:
+        whole_number("each n of replications", n, least=2)
+    return {n: whole_number("replications", count, least=1) for n, count in replications.items()}

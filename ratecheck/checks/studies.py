@@ -1,15 +1,16 @@
-"""What all checks by simulation share: workers, checkpoints, progress, and Ctrl-C."""
+"""What all checks by simulation share: workers, checkpoints, the budget, progress and Ctrl-C."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from os import PathLike
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 from ratecheck import journal
 from ratecheck.engine.estimator import Estimator
-from ratecheck.engine.runners import OutOfTime, Runner, running
+from ratecheck.engine.runners import Runner, running
+from ratecheck.engine.workers import OutOfTime
 from ratecheck.reports.progress import Status, showing_progress
-from ratecheck.reports.result import Report
+from ratecheck.reports.result import Report, Unfinished
 from ratecheck.validation import flag, whole_number
 
 R = TypeVar("R", bound=Report)
@@ -55,23 +56,24 @@ def carry_out(
         return Status(f"{done}/{total} settled, n = {runner.latest_n:.7g}", left)
 
     wanted = None if progress is None else flag("progress", progress)
-    journal.latest = None
+    seconds = journal.seconds if seconds is None else seconds
+    journal.latest = cut_short = None
     try:
         with (
             running(n_jobs, checkpoint, seconds) as runner,
             showing_progress(wanted, study.estimator.name, status),
         ):
-            study.run(runner)
-        result = study.result()
-    except OutOfTime:
-        if (result := study.result(OUT_OF_TIME)) is None:
-            raise
+            try:
+                study.run(runner)
+            except OutOfTime:
+                cut_short = OUT_OF_TIME
     except KeyboardInterrupt as interrupt:
         if (partial := study.result(INTERRUPTED)) is not None:
             journal.publish(partial)
             interrupt.add_note(f"{partial.explain()}\nratecheck.last_verdict() returns this.")
         raise
-    assert result is not None
+    if (result := study.result(cut_short)) is None:
+        result = cast(R, Unfinished(study.estimator.name, runner.seconds))
     journal.publish(result)
     return result
 

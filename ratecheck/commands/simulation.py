@@ -61,8 +61,6 @@ def run(
             files: Files = {}
             first = subject(arguments.estimator, files)
             result = function(first, *models.read(arguments, files), **options, **loaded(files))
-    except SystemExit as stop:  # its code would read as a verdict
-        raise ValueError(f"the estimator called sys.exit({stop.code!r}); raise instead") from None
     except KeyboardInterrupt:
         if journal.latest is not None:
             outcomes.show([journal.latest], folder, json=arguments.json)

@@ -79,12 +79,14 @@ class Batch:
     entropy: tuple[int, ...]
 
     def run(self) -> Results:
-        had_numba = "numba" in sys.modules
         with self.estimator.named_in_errors():
-            results = self._replicate()
-            if not had_numba and "numba.cpython.randomimpl" in sys.modules:
-                results = self._replicate()  # its generators came too late to be seeded
-        return results
+            try:
+                return self._replicate()
+            except SystemExit as stop:  # its code would read as a verdict
+                raise BadEstimator(
+                    f"called sys.exit({stop.code!r}) or os._exit, at n = {self.experiment.n}; "
+                    "raise an exception instead"
+                ) from None
 
     def _replicate(self) -> Results:
         experiment, rng = self.experiment, np.random.default_rng(self.entropy)

@@ -2,15 +2,18 @@
 
 The procedure is deterministic, so resuming is running it again and finding its batches here.
 They are rows of one SQLite file, whose journal undoes a write that was cut short.
+
+No digest of code can see a changed file, library or setting. So the first batch of each experiment,
+its witness, is always computed afresh, and its numbers are part of the key of all the others.
 """
 
-import json
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -23,12 +26,7 @@ from ratecheck.engine.fingerprints import fingerprint
 FILE_NAME, VERSION = "checkpoint.sqlite", 1
 _WRITE_EVERY = 1.0  # seconds: the most finished work that a kill can lose
 _PATIENCE = 600  # seconds to wait for another process's write
-_SCHEMA = f"""
-    BEGIN IMMEDIATE;
-    CREATE TABLE IF NOT EXISTS batches (key TEXT PRIMARY KEY, estimates BLOB, failures TEXT);
-    PRAGMA user_version = {VERSION};
-    COMMIT;
-"""
+_SCHEMA = "CREATE TABLE IF NOT EXISTS batches (key TEXT PRIMARY KEY, estimates BLOB, failures TEXT)"
 
 
 class Checkpoint:
@@ -37,6 +35,7 @@ class Checkpoint:
     def __init__(self, folder: Any) -> None:
         self._path = Path(folder).expanduser() / FILE_NAME
         self._unwritten: list[tuple[str, bytes, str]] = []
+        self.reused = self.computed = 0  # replications
         self._written_at = time.monotonic()
         self._keys: dict[Batch, str] = {}
         with self._explained():
@@ -46,25 +45,44 @@ class Checkpoint:
                 (version,) = self._database.execute("PRAGMA user_version").fetchone()
                 if version > VERSION:
                     raise sqlite3.DataError(f"its format, {version}, needs a newer ratecheck")
-                self._database.executescript(_SCHEMA)
+                with self._database as database:
+                    database.execute("BEGIN IMMEDIATE")
+                    database.execute(_SCHEMA)
+                    if len(database.execute("PRAGMA table_info(batches)").fetchall()) == 3:
+                        database.execute("ALTER TABLE batches ADD COLUMN checksum TEXT")
+                    database.execute(f"PRAGMA user_version = {VERSION}")
             except sqlite3.Error:
                 self._database.close()
                 raise
 
+    def witnesses(self, batches: Sequence[Batch]) -> list[int]:
+        """Return the index of the first batch of each experiment that has had no witness yet."""
+        first = {_kind(batch): index for index, batch in reversed(list(enumerate(batches)))}
+        return sorted(index for kind, index in first.items() if kind not in self._keys)
+
+    def note_witness(self, batch: Batch, results: Results) -> None:
+        study = batch.estimator.given, batch.experiment.identity(), batch.record
+        self._keys[_kind(batch)] = fingerprint(*study, _release(), results.values)
+        self.computed += batch.count
+
     def load(self, batch: Batch) -> Results | None:
-        query, key = "SELECT estimates, failures FROM batches WHERE key = ?", self._key(batch)
+        query, key = "SELECT estimates, checksum FROM batches WHERE key = ?", self._key(batch)
         with self._explained():
-            row = self._database.execute(query, [key]).fetchone()
-        if row is None:
+            stored, checksum = self._database.execute(query, [key]).fetchone() or (None, None)
+        if not isinstance(stored, bytes) or checksum != fingerprint(key, stored):
             return None
-        values = np.frombuffer(row[0], "<f8").astype(float)
-        if len(values) > batch.count:
-            values = values.reshape(batch.count, -1)
-        return Results(values, Counter(json.loads(row[1])))
+        values = np.frombuffer(stored, "<f8").astype(float)
+        self.reused += batch.count
+        return Results(
+            values.reshape(batch.count, -1) if len(values) > batch.count else values, Counter()
+        )
 
     def save(self, batch: Batch, results: Results) -> None:
-        values = results.values.astype("<f8").tobytes()
-        self._unwritten.append((self._key(batch), values, json.dumps(results.failures)))
+        """Keep a batch unless something failed in it: that may have been the machine's fault."""
+        self.computed += batch.count
+        if not results.failures:
+            key, values = self._key(batch), results.values.astype("<f8").tobytes()
+            self._unwritten.append((key, values, fingerprint(key, values)))
         if time.monotonic() - self._written_at > _WRITE_EVERY:
             self._write()
 
@@ -76,36 +94,26 @@ class Checkpoint:
 
     def _write(self) -> None:
         with self._explained(), self._database as database:
-            database.executemany("INSERT OR IGNORE INTO batches VALUES (?, ?, ?)", self._unwritten)
+            database.executemany("REPLACE INTO batches VALUES (?, ?, '{}', ?)", self._unwritten)
         self._unwritten, self._written_at = [], time.monotonic()
 
     def _key(self, batch: Batch) -> str:
-        if (kind := replace(batch, count=1, entropy=())) not in self._keys:
-            release = metadata.version("ratecheck")
-            study = batch.estimator.given, batch.experiment.identity(), batch.record.__qualname__
-            self._keys[kind] = fingerprint(*study, release, _answer(kind))
-        return fingerprint(self._keys[kind], batch.count, batch.entropy)
+        return fingerprint(self._keys[_kind(batch)], batch.count, batch.entropy)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (sqlite3.Error, OSError, UnicodeError) as error:
             raise OSError(
                 f"cannot use the checkpoint {self._path}: {error}; choose another folder"
             ) from None
 
 
-def _answer(batch: Batch) -> bytes | None:
-    """Return the estimate on one sample, if it can be repeated.
-
-    It shows changes that the code does not: in a file that is read, or a program that is called.
-    """
-    first, second = (_rounded(batch.run().values) for _ in range(2))
-    return first if first == second else None
+def _kind(batch: Batch) -> Batch:
+    return replace(batch, count=0, entropy=())
 
 
-def _rounded(values: Any) -> bytes:
-    """Drop the last digits, in which processors may differ."""
-    mantissas, exponents = np.frexp(np.asarray(values, dtype=float))
-    return np.nan_to_num(mantissas).astype("<f4").tobytes() + exponents.astype("<i2").tobytes()
+@cache
+def _release() -> str:
+    return metadata.version("ratecheck")

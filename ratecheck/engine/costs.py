@@ -1,4 +1,6 @@
-"""What replications have cost, and a forecast for sizes that have not been tried."""
+"""What replications have cost in time and memory, and a forecast for sizes not yet tried."""
+
+import math
 
 import numpy as np
 
@@ -6,25 +8,42 @@ _STEEPEST = 3  # power of n at which a cost is taken to grow
 
 
 class Costs:
-    """The least time that a replication has taken, by its rows. Longer ones compiled, or waited."""
+    """The cost of one replication, by its rows. The least time counts: longer ones compiled."""
 
     def __init__(self) -> None:
         self._seconds: dict[int, float] = {}
+        self._bytes: dict[int, float] = {}
+        self._traced: set[int] = set()
 
-    def record(self, rows: int, count: int, seconds: float) -> None:
-        each = max(seconds / count, 1e-9)
-        self._seconds[rows] = min(each, self._seconds.get(rows, each))
+    def should_trace(self, rows: int) -> bool:
+        """Whether to trace the memory of the next batch: once at each size, after any imports."""
+        is_new = bool(self._seconds) and rows > max(self._traced, default=0)
+        self._traced |= {rows} if is_new else set()
+        return is_new
 
-    def seconds(self, rows: int) -> float:
+    def record(self, rows: int, count: int, seconds: float, peak: int | None) -> None:
+        self._seconds[rows] = min(max(seconds / count, 1e-9), self._seconds.get(rows, math.inf))
+        if peak:
+            self._bytes[rows] = peak
+
+    @property
+    def largest_tried(self) -> int:
+        return max(self._seconds, default=0)
+
+    def seconds(self, rows: float) -> float:
         """Return the forecast for one replication; 0 before any has been timed."""
-        return _forecast(self._seconds, rows)
+        return _forecast(self._seconds, rows, 0)
+
+    def bytes(self, rows: float) -> float:
+        return _forecast(self._bytes, rows, 2)
 
 
-def _forecast(known: dict[int, float], rows: int) -> float:
-    """Interpolate on log-log axes, and beyond the largest size go on as over its last doubling."""
+def _forecast(known: dict[int, float], rows: float, power: float) -> float:
+    """Interpolate on log-log axes, and go on as over the last doubling or else with this power."""
     if not (points := sorted(known.copy().items())):
         return 0.0
     x, y = np.log(points).T
-    below = int(np.searchsorted(x, x[-1] - np.log(1.99))) - 1
-    power = np.clip((y[-1] - y[below]) / (x[-1] - x[below]), 0, _STEEPEST) if below >= 0 else 1
-    return float(np.exp(np.interp(np.log(rows), x, y) + power * max(np.log(rows) - x[-1], 0)))
+    below = int(np.searchsorted(x, x[-1] - math.log(1.99))) - 1
+    if below >= 0:
+        power = min(max((y[-1] - y[below]) / (x[-1] - x[below]), 0), _STEEPEST)
+    return math.exp(np.interp(math.log(rows), x, y) + power * max(math.log(rows) - x[-1], 0))

@@ -2,7 +2,7 @@
 
 It follows a function into its code, defaults and closure, the globals that it names and the
 modules that it imports, and an object into its class and state. An installed library counts by
-the contents of its files. Comments, line numbers and file names do not count.
+its version. Comments, line numbers and file names do not count.
 """
 
 import dis
@@ -13,8 +13,7 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache, cached_property
-from pathlib import Path
+from functools import cached_property
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
@@ -23,7 +22,6 @@ import numpy as np
 from ratecheck.engine.user_code import is_library
 
 _ATOMS = (type(None), type(...), bool, int, float, complex, str)
-_CODE_FILES = (".py", ".so", ".pyd")
 # Entries of a class or module that say where it is, or that Python fills in as it runs.
 _INCIDENTAL = frozenset({
     "__builtins__", "__cached__", "__dict__", "__doc__", "__file__", "__firstlineno__",
@@ -140,16 +138,5 @@ def _installed(module: str | None) -> list[str]:
     """Return what identifies a library's module; nothing, if it is the user's own."""
     if module is None or not is_library(module):
         return []
-    return [module, _contents(module.partition(".")[0])]
-
-
-@cache
-def _contents(package: str) -> str:
-    if package in sys.stdlib_module_names:
-        return sys.version
-    module, digest = sys.modules[package], hashlib.sha256()
-    files = [file for folder in getattr(module, "__path__", ()) for file in Path(folder).rglob("*")]
-    for file in sorted(files) or [Path(module.__file__ or "")]:
-        if file.suffix in _CODE_FILES and "tests" not in file.parts[-2:]:
-            digest.update(file.read_bytes())
-    return digest.hexdigest()
+    package = sys.modules.get(module.partition(".")[0])
+    return [module, str(getattr(package, "__dict__", {}).get("__version__"))]

@@ -1,134 +1,95 @@
-"""Carry out batches of replications: here, on joblib's workers, or from a checkpoint.
-
-Wherever a batch runs, it has the global random generators to itself and one BLAS thread, since
-sums in several threads round differently. So its numbers are the same everywhere.
-"""
+"""Carry out batches of replications: here, on workers, or from a checkpoint."""
 
 import math
-import pickle
 import sys
-import threading
 import time
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import lru_cache
-from typing import Any
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from os import PathLike
 
-from threadpoolctl import ThreadpoolController
-
-from ratecheck.engine.batches import Batch, Results, global_generators_kept
+from ratecheck.engine.batches import Batch, Results
 from ratecheck.engine.checkpoints import Checkpoint
 from ratecheck.engine.costs import Costs
-from ratecheck.engine.user_code import pack
-from ratecheck.validation import whole_number
+from ratecheck.engine.execution import Bench, Execution, prepared
+from ratecheck.engine.workers import Finished, Pool, Supervised, Task, Tasks
+from ratecheck.validation import number_between
 
-_GLOBAL_GENERATORS = threading.RLock()
-
-
-class OutOfTime(TimeoutError):
-    """The budget of seconds is spent."""
+_WARNINGS_SHOWN = 3
 
 
 class Runner:
-    """Runs batches, and learns what they cost."""
+    """Runs batches, and learns what they cost. At the end of its `seconds` it raises OutOfTime."""
 
-    def __init__(self, workers: int = 1, checkpoint: Checkpoint | None = None) -> None:
-        self.workers, self._checkpoint = workers, checkpoint
-        self.deadline = math.inf
+    def __init__(
+        self, place: Bench | Pool | Supervised, checkpoint: Checkpoint | None, seconds: float
+    ) -> None:
+        self._place, self._checkpoint = place, checkpoint
+        self.seconds, self._deadline = seconds, time.monotonic() + seconds
+        self.workers = place.workers if isinstance(place, Pool) else 1
         self.costs, self.latest_n = Costs(), 0.0
-        self._parcels: dict[Hashable, bytes] = {}
+        self.warnings_shown, self.warnings_held = set[str](), 0
 
     def run(self, batches: Sequence[Batch]) -> Iterator[tuple[int, Results]]:
         """Yield the index and the results of each batch, as it is finished."""
-        missing = {}
-        for index, batch in enumerate(batches):
-            if self._checkpoint and (stored := self._checkpoint.load(batch)):
-                yield index, stored
-            else:
-                missing[index] = batch
-        compute = self._on_workers if self.workers > 1 and missing else _in_turn
-        for index, results, seconds in compute(missing):
-            if self._checkpoint:
-                self._checkpoint.save(missing[index], results)
-            experiment = missing[index].experiment
-            self.costs.record(experiment.rows, len(results.values), seconds)
-            self.latest_n = experiment.n
+        waiting = dict(enumerate(batches))
+        if store := self._checkpoint:
+            witnesses = {index: waiting.pop(index) for index in store.witnesses(batches)}
+            for index, results in self._computed(witnesses):
+                store.note_witness(batches[index], results)
+                yield index, results
+            for index, batch in waiting.copy().items():
+                if stored := store.load(batch):
+                    del waiting[index]
+                    yield index, stored
+        for index, results in self._computed(waiting):
+            if store:
+                store.save(batches[index], results)
             yield index, results
-            if time.monotonic() > self.deadline:
-                raise OutOfTime
 
-    def _on_workers(self, batches: dict[int, Batch]) -> Iterator[tuple[int, Results, float]]:
-        from joblib import Parallel, delayed
+    def _computed(self, batches: dict[int, Batch]) -> Iterator[tuple[int, Results]]:
+        tasks = {i: Task(b, self.costs.should_trace(b.experiment.rows)) for i, b in batches.items()}
+        for index, execution in self._executed(tasks) if tasks else ():
+            batch = batches[index]
+            self.costs.record(batch.experiment.rows, batch.count, execution.seconds, execution.peak)
+            self.latest_n = batch.experiment.n
+            self._pass_on_warnings(execution)
+            yield index, execution.results
 
-        largest_first = sorted(batches.items(), key=lambda item: -item[1].experiment.rows)
-        tasks = [
-            delayed(_on_a_worker)(index, self._parcel(batch), batch.count, batch.entropy)
-            for index, batch in largest_first
-        ]
-        return Parallel(self.workers, return_as="generator_unordered", batch_size=1)(tasks)
+    def _executed(self, tasks: Tasks) -> Finished:
+        if isinstance(bench := self._place, Bench):
+            return ((index, bench.execute(*task)) for index, task in tasks.items())
+        return bench.run(tasks, self._deadline)
 
-    def _parcel(self, batch: Batch) -> bytes:
-        """Return the batch pickled without its count and seed, so that its fellows share it."""
-        if (kind := replace(batch, count=0, entropy=())) not in self._parcels:
-            self._parcels[kind] = pack(kind, batch.estimator.name)
-        return self._parcels[kind]
+    def _pass_on_warnings(self, execution: Execution) -> None:
+        for text, category, file, line in execution.warnings:
+            if text in self.warnings_shown or len(self.warnings_shown) == _WARNINGS_SHOWN:
+                self.warnings_held += 1
+            else:
+                self.warnings_shown.add(text)
+                warnings.warn_explicit(text, category, file, line)
 
 
 @contextmanager
 def running(
-    n_jobs: int | None = None, checkpoint: Any = None, seconds: float | None = None
+    n_jobs: int | None = None,
+    checkpoint: str | PathLike[str] | None = None,
+    seconds: float | None = None,
 ) -> Iterator[Runner]:
     """Yield a runner for one check, given the user's options."""
-    workers = _workers(n_jobs)
-    store = None if checkpoint is None else Checkpoint(checkpoint)
-    try:
-        with global_generators_kept(), _one_thread():
-            runner = Runner(workers, store)
-            runner.deadline = time.monotonic() + (seconds or math.inf)
-            yield runner
-    finally:
-        if store:
-            store.close()
-
-
-def _workers(n_jobs: int | None) -> int:
-    if n_jobs is None and "joblib" not in sys.modules:  # so no parallel_config is in force
-        return 1
-    if n_jobs is not None and not (n_jobs := whole_number("n_jobs", n_jobs, least=-1024)):
-        raise ValueError("n_jobs must be a number of workers, or -1 for every core; got 0")
-    from joblib import effective_n_jobs
-
-    return effective_n_jobs(n_jobs)
-
-
-def _in_turn(batches: dict[int, Batch]) -> Iterator[tuple[int, Results, float]]:
-    return ((index, *_timed(batch)) for index, batch in batches.items())
-
-
-def _on_a_worker(
-    index: int, parcel: bytes, count: int, entropy: tuple[int, ...]
-) -> tuple[int, Results, float]:
-    with _GLOBAL_GENERATORS:
-        batch = replace(_unpacked(parcel), count=count, entropy=entropy)
-        with _one_thread():
-            return index, *_timed(batch)
-
-
-def _timed(batch: Batch) -> tuple[Results, float]:
-    with _GLOBAL_GENERATORS:
-        start = time.perf_counter()
-        return batch.run(), time.perf_counter() - start
-
-
-_unpacked = lru_cache(maxsize=64)(pickle.loads)
-
-
-def _one_thread() -> Any:
-    return _thread_pools(len(sys.modules)).limit(limits=1)
-
-
-@lru_cache(maxsize=1)
-def _thread_pools(modules_loaded: int) -> ThreadpoolController:
-    """Finding the pools takes milliseconds, so it is repeated only after an import."""
-    return ThreadpoolController()
+    budget = math.inf if seconds is None else number_between("seconds", seconds, 0.01, math.inf)
+    with ExitStack() as undo:
+        place: Bench | Pool | Supervised | None = Pool.read(n_jobs)
+        bench = undo.enter_context(prepared())
+        if not place:  # only from outside can a call that hangs be ended
+            place = bench if seconds is None else undo.enter_context(closing(Supervised()))
+        store = None if checkpoint is None else undo.enter_context(closing(Checkpoint(checkpoint)))
+        yield (runner := Runner(place, store, budget))
+    if runner.warnings_held:
+        warnings.warn(f"the simulation gave {runner.warnings_held} more warnings", stacklevel=1)
+    if store and store.reused:
+        total = store.reused + store.computed
+        print(
+            f"ratecheck reused {store.reused} of {total} replications from {checkpoint}",
+            file=sys.stderr,
+        )

@@ -19,7 +19,8 @@ BatchSize = Callable[[int, int], int]
 
 
 def usual_batch_size(rows: int, done: int) -> int:
-    return max(1, min(_ROWS_A_BATCH // rows, _MOST_A_BATCH))
+    """Batches start small, as a call may take seconds, and grow, as it may take microseconds."""
+    return max(1, min(2 * done // 3, _ROWS_A_BATCH // rows, _MOST_A_BATCH))
 
 
 class Stream:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from scipy.special import ndtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtrit
 
 Outcome = Literal["agrees", "refuted", "inconclusive"]
 Z_95 = 1.959964
@@ -29,13 +29,24 @@ class Statistic(NamedTuple):
         """The 95% confidence interval."""
         return self.lower(Z_95), self.upper(Z_95)
 
+    @property
+    def magnitude(self) -> "Statistic":
+        return Statistic(abs(self.value), self.error, self.freedom)
+
+    def widened(self, chance: float) -> float:
+        """Return the normal standard error that has the same quantile at this small chance."""
+        return self.error * float(stdtrit(self.freedom, chance) / ndtri(chance))
+
+    def plus(self, constant: float) -> "Statistic":
+        return Statistic(self.value + constant, self.error, self.freedom)
+
     def times(self, factor: float) -> "Statistic":
         return Statistic(self.value * factor, self.error * abs(factor), self.freedom)
 
     def log(self) -> "Statistic":
         """Return the logarithm, by the delta method and without its second-order bias."""
         relative = self.error / self.value
-        return Statistic(math.log(self.value) + relative**2 / 2, relative, self.freedom)
+        return Statistic(math.log(self.value) + min(relative, 1) ** 2 / 2, relative, self.freedom)
 
     def reciprocal(self) -> "Statistic":
         return Statistic(1 / self.value, self.error / self.value / self.value, self.freedom)

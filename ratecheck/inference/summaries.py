@@ -12,6 +12,8 @@ from ratecheck.inference.losses import Loss, mean
 from ratecheck.inference.statistics import Statistic, combine
 
 _NOTHING = Statistic(0.0, 0.0)
+_LARGEST_RATIO, _TOO_LARGE = 1e305, "the errors are too large for floating point"
+_OWN_VARIANCE_FROM = 16  # replications; fewer cannot tell how much they vary
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +21,8 @@ class Errors:
     """Signed errors, one row a replication and NaN where it failed; a curve's row is its points.
 
     `rate` is the claimed rate at n, and `scale` the place on the ladder. Errors below
-    `truth_accuracy` cannot be told from none.
+    `truth_accuracy` cannot be told from none. The allowances are as in `Summary`.
+    Errors that need not be signed may be norms.
     """
 
     n: float
@@ -29,6 +32,10 @@ class Errors:
     failures: Counter[str] = field(default_factory=Counter)
     norm: str = "L2"
     truth_accuracy: float = 0.0
+    sound_bias: float = 1.0
+    tolerated_bias: float = 0.0
+    tolerated: float = 0.0
+    is_signed: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,8 +43,11 @@ class Summary:
     """Figures at one n. `risk`, `bias` and `spread` are in units of `rate`, the claim there.
 
     They rest on the `usable` replications, those that did not fail. `variation` is the
-    coefficient of variation of |error|. `errors` keeps each replication's signed error (for a
-    curve, its norm), NaN where it failed.
+    coefficient of variation of |error|. `errors` keeps each replication's signed error (or its
+    norm, if `is_norm`), NaN where it failed. Without `has_sign`, a bias may be the mean of a norm.
+
+    The problem may allow a sound bias / theory to grow in proportion to `sound_bias`, and a sound
+    risk / theory to be anywhere below `tolerated`, or `tolerated_bias` if the bias is what rises.
     """
 
     n: float
@@ -50,6 +60,11 @@ class Summary:
     bias: Statistic = _NOTHING
     spread: Statistic = _NOTHING
     variation: float = 0.0
+    has_sign: bool = False
+    is_norm: bool = False
+    sound_bias: float = 1.0
+    tolerated_bias: float = 0.0
+    tolerated: float = 0.0
     errors: Array | None = field(default=None, compare=False, repr=False)
 
     @property
@@ -62,16 +77,6 @@ class Summary:
         gradient = 2 * bias.value * spread.value**2, -2 * bias.value**2 * spread.value
         return combine(gradient, [bias, spread])._replace(value=bias.value**2)
 
-    def as_variable_as(self, other: "Summary") -> "Summary":
-        """Return this rung with standard errors borrowed from one that has more replications."""
-        factor = math.sqrt(other.usable / max(self.usable, 1))
-
-        def borrow(own: Statistic, known: Statistic) -> Statistic:
-            return known.times(factor)._replace(value=own.value)
-
-        risk, bias = borrow(self.risk, other.risk), borrow(self.bias, other.bias)
-        return replace(self, risk=risk, bias=bias, spread=borrow(self.spread, other.spread))
-
 
 def summarise(errors: Errors, loss: Loss) -> Summary:
     """Return the rung for these errors. Its risk is 0 if they are too small to be real."""
@@ -83,7 +88,9 @@ def summarise(errors: Errors, loss: Loss) -> Summary:
     unit = float(sizes.max(initial=0))  # working in it keeps squares from overflowing
     if len(sizes) < 2 or unit == 0:
         return Summary(*head, errors=raw)
-    values, sizes, to_rate = values / unit, sizes / unit, min(unit / errors.rate, 1e300)
+    if (to_rate := unit / errors.rate) > _LARGEST_RATIO:
+        return Summary(*head[:4], {_TOO_LARGE: len(finite)}, 0, errors=raw)
+    values, sizes = values / unit, sizes / unit
     risk = loss.size(sizes)
     if risk.value * unit <= errors.truth_accuracy:
         return Summary(*head, errors=raw)
@@ -91,32 +98,51 @@ def summarise(errors: Errors, loss: Loss) -> Summary:
         bias = loss.centre(values)
         deviations = values - bias.value
     else:
-        bias = loss.centre(_along_the_bias(values, errors.norm))
+        bias = _size_of_the_mean(values, errors.norm, loss)
         deviations = values - values.mean(axis=0)
     spread = loss.size(magnitudes(deviations, errors.norm) * math.sqrt(1 + 1 / (len(sizes) - 1)))
     average = mean(sizes)
     variation = average.error * math.sqrt(len(sizes)) / average.value
+    risk, bias, spread = (figure.times(to_rate) for figure in (risk, bias, spread))
+    has_sign = errors.is_signed or bool(values.min() < 0)
+    allowances = errors.sound_bias, errors.tolerated_bias, errors.tolerated
     return Summary(
-        *head, risk.times(to_rate), bias.times(to_rate), spread.times(to_rate), variation, raw
+        *head, risk, bias, spread, variation, has_sign, values.ndim > 1, *allowances, raw
     )
 
 
-def influence(rungs: Sequence[Summary]) -> list[float]:
-    """Return how much each rung counts in a fit: its replications, but no more than planned.
+def moderated(sizes: Sequence[Summary]) -> list[Summary]:
+    """Return the sizes, each topping up too few replications with the variance at the one below."""
+    found = list(sizes[:1])
+    for size in sizes[1:]:
+        below, lent = found[-1], _OWN_VARIANCE_FROM - size.usable
+        if lent > 0:
+            figures = {}
+            for name in ("risk", "bias", "spread"):
+                own, other = getattr(size, name), getattr(below, name)
+                borrowed = other.error * math.sqrt(lent * below.usable / size.usable)
+                pooled = math.hypot(own.error * math.sqrt(size.usable - 1), borrowed)
+                freedom = _OWN_VARIANCE_FROM - 1
+                figures[name] = Statistic(own.value, pooled / math.sqrt(freedom), freedom)
+            size = replace(size, **figures)  # type: ignore[arg-type]
+        found.append(size)
+    return found
 
-    Lower rungs keep what they gathered before a climb, and would outweigh a new top.
+
+def _size_of_the_mean(curves: Array, norm: str, loss: Loss) -> Statistic:
+    """Return the norm of the mean error, which noise does not inflate: each curve is measured in
+    the direction of the mean of the others.
     """
-    top = rungs[-1]
-    return [min(rung.usable, top.usable * math.sqrt(top.scale / rung.scale)) for rung in rungs]
-
-
-def _along_the_bias(curves: Array, norm: str) -> Array:
-    """Return how far each error curve goes in the direction of the mean of the others.
-
-    The mean of these is the size of the bias, which noise does not inflate.
-    """
-    others = curves.sum(axis=0) - curves
+    count = len(curves)
+    others = (curves.sum(axis=0) - curves) / (count - 1)
     if norm == "sup":
-        peaks = np.arange(len(curves)), np.abs(others).argmax(axis=1)
-        return curves[peaks] * np.sign(others[peaks])
-    return np.mean(curves * others, axis=1) / np.maximum(magnitudes(others, norm), 1e-300)
+        peaks = np.arange(count), np.abs(others).argmax(axis=1)
+        return loss.centre(curves[peaks] * np.sign(others[peaks]))
+    square = loss.centre(np.mean(curves * others, axis=1))
+    noise = float(curves.var(axis=0, ddof=1).mean()) / count  # the root is linear below this
+    root = math.sqrt(max(square.value, noise / 2)) or 1.0
+    return Statistic(
+        square.value / root,
+        square.error * (1 + (square.value < noise)) ** 0.5 / root,
+        square.freedom,
+    )

@@ -86,6 +86,7 @@ class CustomScenario(Scenario):
         values = captured(problem.sample) + captured(problem.error)
         self._values = f" with {', '.join(values)}" * bool(values)
         self.seed = checksum(f"{essence(problem.sample)} {code_for(problem.truth):.40}")
+        self.has_signed_errors = problem.error is None
         self.target = None if problem.name is None else str(problem.name)
 
     def __str__(self) -> str:

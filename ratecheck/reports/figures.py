@@ -26,7 +26,7 @@ SIZE = (9.2, 3.1)  # inches
 _MARGINS = {"left": 0.075, "right": 0.985, "bottom": 0.16, "top": 0.81, "wspace": 0.34}
 # Okabe and Ito's colours. Markers and dashes tell the lines apart in greyscale.
 _BLUE, _ORANGE, _GREEN, _GREY = "#0072B2", "#D55E00", "#009E73", "#B0B0B0"
-_LOSSES = {"mae": "mean absolute error", "rmse": "root mean square error"}
+_LOSSES = {"mae": "mean", "rmse": "root mean square of"}
 _MOST_TICKS = 4
 
 
@@ -74,7 +74,8 @@ def _draw(verdict: Verdict, against: Any, ratio: Any, parts: Any) -> None:
     against.set_title(slope.replace("-", "−"), fontsize=10)
     _line(against, n, risk * rate, "risk, 95% band", _BLUE, "o")
     against.plot(n, level * rate, "k--", linewidth=1, label=_theory_label(finding.rate))
-    against.set_ylabel(_LOSSES.get(verdict.loss, f"{verdict.loss} of |error|"))
+    error = "error norm" if finding.rungs[-1].is_norm else "|error|"
+    against.set_ylabel(f"{_LOSSES.get(verdict.loss, f'{verdict.loss} of')} {error}")
     _log_y(against, risk * rate, level * rate)
 
     others = [kept for other in verdict.findings[1:] if (kept := _measured(other.rungs))]

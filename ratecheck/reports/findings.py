@@ -5,54 +5,27 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ratecheck.inference.reading import (
+    PARTS,
+    Z_SIGN,
+    Criterion,
+    Reading,
+    Span,
+    Trend,
+    drift,
+    influence,
+    spans,
+)
 from ratecheck.inference.statistics import Outcome, Statistic, combine, slope_weights
-from ratecheck.inference.summaries import Summary
-from ratecheck.inference.trends import Z_GROWTH, Reading, Trend
+from ratecheck.inference.summaries import Summary, moderated
 
 HEAVY_TAILS = 2.5  # variation of |error| from which it is flagged; a Gaussian has 0.76
-
 _LARGER_N = "larger samples would settle it"
-_OUTCOMES: dict[Reading, tuple[Outcome, str, str | None]] = {
-    Reading.FLAT: ("agrees", "the error falls {as_claimed} {rate}", None),
-    Reading.TOO_SLOW: ("refuted", "the error falls more slowly than {rate}", None),
-    Reading.TOO_FAST: ("refuted", "the error falls faster than {rate}, claimed as sharp", None),
-    Reading.LEVELLING: (
-        "inconclusive",
-        "risk / theory is still moving, but not steadily: it may be levelling off",
-        _LARGER_N,
-    ),
-    Reading.MAY_LEVEL: (
-        "inconclusive",
-        "the error leaves {rate}, but its bias may yet level off",
-        "more replications, or larger samples, would settle it",
-    ),
-    Reading.TURNING: (
-        "inconclusive",
-        "the error has kept to {rate} so far, but its bias or its spread has not",
-        _LARGER_N,
-    ),
-    Reading.UNCLEAR: ("inconclusive", "the slope cannot be told from {rate} or from a gap", None),
-    Reading.EXACT: (
-        "inconclusive",
-        "the error is too small to measure, so it cannot be shown to be as large as {rate}",
-        "a model with noise, or sharp=False, would settle it",
-    ),
-    Reading.NO_CLAIM: (
-        "inconclusive",
-        "{rate} itself does not fall at these sizes, so any error would keep to it",
-        "larger samples, or the rate without its logarithm, would settle it",
-    ),
-    Reading.TOO_FEW: (
-        "inconclusive",
-        "there are too few errors to measure a slope",
-        "three sizes over a 16-fold range of n, with 500 replications each, would settle it",
-    ),
-}
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The outcome on one model. `slope` is that of log risk on log n, over all the rungs.
+    """The outcome on one model. `slope` is that of log risk on log n, over the `span` that decided.
 
     `resolution`, for a pass, is the smallest gap in the exponent that would have been seen.
     `fault`, for an error that is too slow, is "bias" or "spread". `advice` says what would settle
@@ -68,8 +41,7 @@ class Finding:
     advice: str | None = None
     model: str | None = None
     sampler: str | None = None
-    confirmed: bool = False
-    spot_checked_at: float | None = None
+    span: tuple[float, float] | None = None
     slope: Statistic | None = None
     theory_slope: float | None = None
     bias_slope: Statistic | None = None
@@ -84,79 +56,146 @@ class Finding:
         return replace(self, outcome="inconclusive", reason=reason, advice=advice, resolution=None)
 
 
-def describe(trend: Trend, rate: str, earlier: Sequence[Summary] = ()) -> Finding:
-    """Put a trend into words. Failures also count if they were in `earlier` rungs."""
-    outcome, reason, advice = _OUTCOMES[trend.reading]
-    as_claimed = "as" if trend.criterion.sharp else "at least as fast as"
-    reason = reason.format(rate=rate, as_claimed=as_claimed)
-    every_rung = (*earlier, *trend.all_rungs)
-    failures = sum((Counter(rung.failures) for rung in every_rung), Counter[str]())
-    replications = sum(rung.usable for rung in every_rung) + failures.total()
-    if trend.reading is Reading.UNCLEAR:
-        advice = _advice_on_precision(trend)
-    if failures and outcome != "refuted":
+def describe(
+    sizes: Sequence[Summary], reading: Reading, criterion: Criterion, rate: str
+) -> Finding:
+    """Put a reading into words."""
+    if not sizes:
+        return Finding("inconclusive", "no call returned", rate, (), {}, 0)
+    failures = sum((Counter(size.failures) for size in sizes), Counter[str]())
+    replications = sum(size.replications for size in sizes)
+    outcome, reason, advice = _words(reading, criterion, rate, size_text(sizes[-1].n))
+    stands = outcome == "refuted" and reading.span[-1].n == sizes[-1].n
+    if failures and not stands:
         outcome, reason = (
             "inconclusive",
             f"{failures.total()} of {replications} replications failed",
         )
         advice = "an estimate on every sample would settle it"
-        if any(cause.startswith("MemoryError") for cause in failures):
-            advice = "a max_n whose samples fit in memory would settle it"
-        elif not every_rung[-1].failures:
+        if not sizes[0].failures:
+            advice += "; if large samples are out of scope, so would a lower max_n"
+        elif not sizes[-1].failures:
             advice += "; if small samples are out of scope, raise min_n"
-    rungs, figures = trend.rungs, {}
-    if len(rungs) > 1:
-        weights = slope_weights([math.log(r.n) for r in rungs], [r.usable for r in rungs])
-        theory = sum(w * math.log(rung.rate) for w, rung in zip(weights, rungs, strict=True))
-        figures = {
-            "slope": _slope(rungs, "risk"),
-            "theory_slope": theory,
-            "bias_slope": _slope(trend.top, "bias"),
-            "spread_slope": _slope(trend.top, "spread"),
-            "resolution": _in_powers_of_n(trend) if outcome == "agrees" else None,
-            "fault": trend.fault if trend.reading is Reading.TOO_SLOW else None,
-            "heavy_tails": _is_heavy_tailed(trend),
-        }
-    return Finding(
-        outcome,
-        reason,
-        rate,
-        trend.all_rungs,
-        dict(failures),
-        replications,
-        advice,
-        **figures,  # type: ignore[arg-type]
+    finding = Finding(outcome, reason, rate, tuple(sizes), dict(failures), replications, advice)
+    if len(span := reading.span) < 2:
+        return finding
+    weights = slope_weights([math.log(size.n) for size in span], influence(span))
+    top = spans(moderated([size for size in sizes if size.risk.value]))[-1]
+    is_blamed = reading.trend is Trend.TOO_SLOW and any(size.has_sign for size in sizes)
+    return replace(
+        finding,
+        span=(span[0].n, span[-1].n),
+        slope=_slope(span, "risk"),
+        theory_slope=sum(w * math.log(size.rate) for w, size in zip(weights, span, strict=True)),
+        bias_slope=_slope(top, "bias"),
+        spread_slope=_slope(top, "spread"),
+        resolution=_resolution(reading) if outcome == "agrees" else None,
+        fault=reading.part if is_blamed else None,
+        heavy_tails=_is_heavy_tailed(span, criterion),
     )
 
 
-def _slope(rungs: Sequence[Summary], of: str) -> Statistic | None:
-    """Return the slope of a figure's logarithm on log n, over the rungs where it is not 0."""
+def size_text(n: float) -> str:
+    return f"{n:.0f}" if n < 1e7 else f"{n:.1e}".replace("e+0", "e").replace("e+", "e")
+
+
+def _words(
+    reading: Reading, criterion: Criterion, rate: str, n: str
+) -> tuple[Outcome, str, str | None]:
+    """Return the outcome, its reason, and what would settle an inconclusive one."""
+    span, part = reading.span, reading.part
+    match reading.trend:
+        case Trend.BOUNDED:
+            low, high = drift(span, PARTS[reading.measured]).interval
+            how = "as" if criterion.sharp else "at least as fast as"
+            if low > 0 or (criterion.sharp and high < 0):
+                how = f"within {reading.gap:.2g} of the exponent of"
+            return "agrees", f"the error falls {how} {rate}, up to n = {n}", None
+        case Trend.TOO_SLOW:
+            return "refuted", f"the error falls more slowly than {rate}, up to n = {n}", None
+        case Trend.TOO_FAST:
+            return (
+                "refuted",
+                f"the error falls faster than {rate}, claimed as sharp, up to n = {n}",
+                None,
+            )
+        case Trend.EXACT if not criterion.sharp:
+            return "agrees", f"the error is too small to measure, up to n = {n}", None
+        case Trend.EXACT:
+            reason = f"the error is too small to measure, so it cannot be as large as {rate}"
+            return "inconclusive", reason, "a model with noise, or sharp=False, would settle it"
+        case Trend.ALLOWED:
+            reason = f"the error does not fall as {rate} yet, but at n = {n} a sound one need not"
+            why = "theory's bandwidth may not resolve the model, or its constants allow this much"
+            return (
+                "inconclusive",
+                reason,
+                f"{why}; larger samples, or an easier model, would settle it",
+            )
+        case Trend.UNSETTLED:
+            reason = f"{part or 'risk'} / theory has not settled by n = {n}"
+            return "inconclusive", reason, _LARGER_N
+        case Trend.NO_CLAIM:
+            reason = f"{rate} itself does not fall at these sizes, so any error would keep to it"
+            return (
+                "inconclusive",
+                reason,
+                "larger samples, or the rate without its logarithm, would settle it",
+            )
+        case Trend.NOISY:
+            reason = f"the slope cannot be told from {rate} or from a gap"
+            return (
+                "inconclusive",
+                f"{part} / theory may be moving" if part else reason,
+                _more_precision(reading, criterion),
+            )
+    more = "three sizes over a 16-fold range of n, with 500 replications each, would settle it"
+    if len(span) < 2:
+        return "inconclusive", "there are too few errors to measure a slope", more
+    low, high = drift(span).interval
+    seen = "is slower than" if low > 0 else "is faster than" if high < 0 else "fits"
+    shown = f", and excludes a gap of {criterion.gap:g}" * (low <= 0 and high < criterion.gap)
+    lacking = "two sizes" if len(span) == 2 else "so few errors"
+    return (
+        "inconclusive",
+        f"the slope {seen} {rate}{shown}, but {lacking} cannot show that it lasts",
+        more,
+    )
+
+
+def _slope(span: Span, of: str) -> Statistic | None:
+    """Return the slope of a figure's logarithm on log n, over the sizes where it is not 0."""
     logs = {}
-    for rung in rungs:
-        figure = getattr(rung, of).times(math.copysign(rung.rate, getattr(rung, of).value))
-        if figure.value > (Z_GROWTH * figure.error if of == "bias" else 0):
+    for size, weight in zip(span, influence(span), strict=True):
+        figure = getattr(size, of).magnitude
+        if figure.value > (Z_SIGN * figure.error if of == "bias" else 0):
             # The variance of skewed sizes is less well known: by this factor, for a gamma law.
-            freedom = figure.freedom / (1 + 3 * min(rung.variation, HEAVY_TAILS) ** 2)
-            logs[math.log(rung.n), rung.usable] = figure.log()._replace(freedom=max(freedom, 1))
+            freedom = figure.freedom / (1 + 3 * min(size.variation, HEAVY_TAILS) ** 2)
+            log = figure.log()
+            logs[math.log(size.n), weight] = Statistic(
+                log.value + math.log(size.rate), log.error, max(freedom, 1)
+            )
     if len(logs) < 2:
         return None
     return combine(slope_weights(*zip(*logs, strict=True)), list(logs.values()))
 
 
-def _in_powers_of_n(trend: Trend) -> float:
-    first, last = trend.top[0], trend.top[-1]
-    return trend.resolution * math.log(last.scale / first.scale) / math.log(last.n / first.n)
+def _resolution(reading: Reading) -> float:
+    """Return the smallest gap, as a power of n, that such errors would show 19 times in 20."""
+    found, first, last = (
+        drift(reading.span, PARTS[reading.measured]),
+        reading.span[0],
+        reading.span[-1],
+    )
+    gap = min(reading.gap, reading.gap / 2 + found.upper(1.645) - found.value)
+    return gap * math.log(last.scale / first.scale) / math.log(last.n / first.n)
 
 
-def _is_heavy_tailed(trend: Trend) -> bool:
-    has_moments = trend.criterion.loss.level is None
-    return has_moments and any(rung.variation > HEAVY_TAILS for rung in trend.top)
+def _is_heavy_tailed(span: Span, criterion: Criterion) -> bool:
+    return criterion.loss.level is None and any(size.variation > HEAVY_TAILS for size in span)
 
 
-def _advice_on_precision(trend: Trend) -> str:
-    factor = (5 * trend.drift.error / trend.gap) ** 2
-    if factor < 1.5:
-        return f"the drift is {trend.drift.value:+.2f}, neither flat nor a clear trend; {_LARGER_N}"
-    rounded = float(f"{factor:.1g}")
-    other = "loss='median'" if _is_heavy_tailed(trend) else "a wider range of n"
-    return f"about {rounded:g} times the replications, or {other}, would settle it"
+def _more_precision(reading: Reading, criterion: Criterion) -> str:
+    factor = max(2, (6 * drift(reading.span).error / criterion.gap) ** 2)
+    other = "loss='median'" if _is_heavy_tailed(reading.span, criterion) else "a wider range of n"
+    return f"about {float(f'{factor:.1g}'):g} times the replications, or {other}, would settle it"

@@ -75,6 +75,28 @@ class Result(Report):
         return self.outcome == "agrees"
 
 
+class Unfinished(Result):
+    """The result of a check whose time ran out before any replication was finished."""
+
+    def __init__(self, estimator: str, seconds: float) -> None:
+        self.outcome, self.estimator, self._seconds = "inconclusive", estimator, seconds
+        self.target = self.replay = None
+
+    @property
+    def reason(self) -> str:
+        return "the time ran out"
+
+    @property
+    def summary(self) -> str:
+        return f"no replication was finished in {self._seconds:g} s"
+
+    def _details(self) -> list[str]:
+        return [self.summary]
+
+    def _figures(self) -> dict[str, Any]:
+        return {}
+
+
 def commonest(failures: Counter[str]) -> list[str]:
     """Return a line for each of the commonest causes of failure."""
     return [f"  {count} × {cause}" for cause, count in failures.most_common(_MOST_FAILURES_SHOWN)]

@@ -4,7 +4,8 @@ import math
 from typing import TYPE_CHECKING
 
 from ratecheck.inference.statistics import Statistic
-from ratecheck.reports.findings import Finding
+from ratecheck.inference.summaries import Summary
+from ratecheck.reports.findings import Finding, size_text
 
 if TYPE_CHECKING:
     from ratecheck.reports.verdict import Verdict
@@ -18,12 +19,17 @@ _CAUSES = {
 
 def details(verdict: "Verdict") -> list[str]:
     finding = verdict.finding
-    return [evidence(finding), *_table(finding), *_diagnosis(finding), *_scope(verdict)]
+    measured = [*_table(finding), *_diagnosis(finding), *_scope(verdict)] if finding.rungs else []
+    limited = [f"limited by cost: {verdict.limited}"] if verdict.limited else []
+    return [evidence(finding), *measured, *limited]
 
 
 def evidence(finding: Finding) -> str:
     """Return the slope beside theory's, in one line."""
-    sizes = f"n = {size_text(finding.rungs[0].n)}…{size_text(finding.rungs[-1].n)}"
+    if not finding.rungs:
+        return "no replication was finished"
+    first, last = finding.span or (finding.rungs[0].n, finding.rungs[-1].n)
+    sizes = f"n = {size_text(first)}…{size_text(last)}"
     if finding.slope is None:
         return f"no slope to measure over {sizes}"
     return f"slope {with_interval(finding.slope)} over {sizes}; theory {finding.theory_slope:.2f}"
@@ -36,10 +42,6 @@ def with_interval(figure: Statistic) -> str:
     return f"{figure.value:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
 
 
-def size_text(n: float) -> str:
-    return f"{n:.0f}" if n < 1e7 else f"{n:.1e}".replace("e+0", "e").replace("e+", "e")
-
-
 def _table(finding: Finding) -> list[str]:
     every = math.ceil(len(finding.rungs) / _MOST_COLUMNS)
     rungs = finding.rungs[::-every][::-1]
@@ -50,14 +52,22 @@ def _table(finding: Finding) -> list[str]:
     if finding.sampler == "local":
         rows["rows in window"] = [f"{rung.scale:.0f}" for rung in rungs]
     if finding.slope is not None:
-        shares = [rung.bias_share for rung in rungs]
-        rows["risk / theory"] = [f"{rung.risk.value:.3g}±{rung.risk.error:.2g}" for rung in rungs]
-        rows["bias share"] = [f"{100 * share.value:.0f}±{share.error:.0%}" for share in shares]
+        rows["risk / theory"] = [
+            _cell(rung, f"{rung.risk.value:.3g}±{rung.risk.error:.2g}") for rung in rungs
+        ]
+    if finding.slope is not None and any(rung.has_sign for rung in rungs):
+        rows["bias share"] = [
+            _cell(r, f"{100 * r.bias_share.value:.0f}±{r.bias_share.error:.0%}") for r in rungs
+        ]
     widths = [max(map(len, column)) for column in zip(*rows.values(), strict=True)]
     return [
         f"{name:<14}" + "".join(f"  {cell:>{w}}" for cell, w in zip(cells, widths, strict=True))
         for name, cells in rows.items()
     ]
+
+
+def _cell(rung: Summary, text: str) -> str:
+    return text if rung.usable > 1 else "failed" if rung.failures else "-"
 
 
 def _diagnosis(finding: Finding) -> list[str]:
@@ -66,7 +76,12 @@ def _diagnosis(finding: Finding) -> list[str]:
         lines.append(f"the {finding.fault} is at fault: {_CAUSES[finding.fault]}")
     if finding.fault and finding.sampler and top.usable > 1 and not top.spread.value:
         lines.append("the estimate is the same on every sample; mind that X has shape (n, d)")
-    if finding.outcome != "agrees" and finding.slope is not None:
+    has_sign = any(rung.has_sign for rung in finding.rungs)
+    if finding.outcome == "refuted" and not has_sign:
+        lines.append(
+            "no error is negative, so they may be norms, and neither bias nor spread is blamed"
+        )
+    if finding.outcome != "agrees" and finding.slope is not None and has_sign:
         parts = {"bias": finding.bias_slope, "spread": finding.spread_slope}
         slopes = [
             f"{name} {with_interval(slope) if slope else 'too small to measure'}"
@@ -84,11 +99,6 @@ def _scope(verdict: "Verdict") -> list[str]:
     if len(verdict.findings) > 1 and verdict.outcome != "refuted":
         agreeing = sum(other.outcome == "agrees" for other in verdict.findings)
         notes.append(f"{agreeing} of {len(verdict.findings)} models agree, the closest call shown")
-    relevant = [finding] if verdict.outcome == "refuted" else verdict.findings
-    if furthest := max(other.spot_checked_at or 0 for other in relevant):
-        notes.append(f"spot check at n = {size_text(furthest)}")
-    if finding.confirmed:
-        notes.append("confirmed on fresh seeds")
     if verdict.loss != "mae":
         notes.append(f"loss: {verdict.loss}")
     if finding.sampler:

@@ -17,6 +17,7 @@ class Verdict(Result):
 
     There is a finding for each model or problem. The first explains the outcome, and `model` is
     its model or problem. `derivation` is theory's working, if the rate was derived.
+    `limited` says how time or memory shaped the check, if they did.
     """
 
     outcome: Outcome
@@ -28,6 +29,7 @@ class Verdict(Result):
     seed: int | None = None
     replay: str | None = None
     derivation: str | None = None
+    limited: str | None = None
     model: Any = field(default=None, compare=False)
     _stored: dict[str, Any] | None = field(default=None, compare=False)
 
@@ -125,7 +127,7 @@ class Verdict(Result):
 
     def _figures(self) -> dict[str, Any]:
         names = ["slope", "interval", "sizes", "failures", "resolution", "findings"]
-        names += ["sharp", "loss", "seed", "derivation"]
+        names += ["sharp", "loss", "seed", "derivation", "limited"]
         return {name: _plain(getattr(self, name)) for name in names} | {"model": self.finding.model}
 
 
@@ -144,4 +146,6 @@ def _rebuilt(kind: Any, record: dict[str, Any]) -> Any:
     for name, value in arguments.items():
         if isinstance(value, dict) and tuple(value) == Statistic._fields:
             arguments[name] = Statistic(**value)
+        elif isinstance(value, list):
+            arguments[name] = tuple(value)
     return kind(**arguments)

@@ -34,7 +34,7 @@ def test_a_refutation_is_shrunk_and_its_replay_line_repeats_the_numbers(monkeypa
     with pytest.raises(AssertionError, match="REFUTED  own_neighbour") as failure:
         rc.assert_rate(own_neighbour, "E[m^2]", rc.models(d=2), max_n=4096)
     message = str(failure.value)
-    for part in ("theory -0.50", "the bias is at fault", "confirmed on fresh seeds", "Model('x1'"):
+    for part in ("theory -0.50", "the bias is at fault", "up to n = 4096", "Model('x1'"):
         assert part in message
     monkeypatch.setattr("ratecheck.journal.seed_offset", 0)  # the line already holds --rate-seed
     replayed = eval(message.partition("replay: ")[2])
@@ -91,20 +91,14 @@ def test_an_error_that_stands_still_until_the_bins_double_is_not_refuted():
     assert rc.check_rate(in_steps, "E[m]", LINE, rate="n^(-1/5)").outcome != "refuted"
 
 
-def test_a_bias_that_lags_smoothly_is_refuted_without_a_dearer_sample():
-    sizes = set()
-
-    def oversmoothed(X, y, n):
-        sizes.add(n)
-        return y.mean() + 5 * n**-0.2
-
-    assert rc.check_rate(oversmoothed, "E[m]", LINE, rate="n^(-1/3)").outcome == "refuted"
-    assert max(sizes) < 2**18
+def test_a_sure_rise_is_refuted_without_the_dearest_samples():
+    verdict = rc.check_rate(lambda X, y: y.mean() + 0.5, "E[m]", LINE)
+    assert (verdict.outcome, max(verdict.sizes)) == ("refuted", 65536)
 
 
-def test_a_refutation_does_not_stand_if_its_spot_check_is_interrupted():
+def test_a_refutation_does_not_stand_if_the_climb_is_interrupted():
     def interrupted(X, y, n):
-        if n > 2**18:
+        if n >= 2**18:
             raise KeyboardInterrupt
         return in_steps(X, y, n)
 
@@ -157,17 +151,6 @@ def test_a_regressor_that_the_estimator_has_fitted_is_not_fitted_again():
 
 def test_rounding_is_no_error_even_when_the_truth_is_zero():
     assert quick(lambda X, y: y.var() + 1e-33, "sigma^2", rc.Model("0.1", sigma=0))
-
-
-def test_a_spot_check_that_does_not_fit_in_memory_is_left_out():
-    def quadratic(X, y):
-        if len(X) > 30_000:
-            raise MemoryError
-        return y.mean()
-
-    verdict = rc.check_rate(quadratic, "E[m]", LINE)
-    assert verdict
-    assert "spot check" not in verdict.explain()
 
 
 def test_m_may_be_any_callable_and_a_rate_may_name_sigma():
@@ -254,7 +237,7 @@ def test_features_finer_than_the_bandwidth_make_a_stall_inconclusive():
 
     verdict = quick(window_mean, "L2", rc.Model("sin(200*x)", sigma=0.1))
     assert verdict.outcome == "inconclusive"
-    assert "finer than theory's bandwidth" in verdict.explain()
+    assert "may not resolve the model" in verdict.explain()
 
 
 def test_parameters_are_supplied_by_name():

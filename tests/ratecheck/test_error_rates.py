@@ -2,36 +2,37 @@
 
 import pytest
 
-import ratecheck as rc
 from benchmarks import synthetic_errors
-from benchmarks.zoo import HALVES
+from benchmarks.zoo import tuning
+from benchmarks.zoo.tuning.users import audit
 
 QUICK = [
-    "E[m], d=1: a bias that swings",
     "E[m], d=1: plus a constant",
     "sigma^2, d=3: a coordinate ignored",
     "E[exp(m)], d=2: bins of n^0.22 rows",
     "L2, models(d=1, s=1): n^0.22 bins",
+    "L2, models(d=1, s=1): nearest neighbours",
 ]
 
 
 @pytest.mark.parametrize("name", QUICK)
 def test_the_zoo_is_judged_rightly(name):
-    (entry,) = [entry for entry in HALVES["tuning"] if entry.name == name]
-    verdict = rc.check_rate(entry.estimator, entry.target, entry.models, shrink=False)
-    assert verdict.outcome == ("agrees" if entry.kind == "sound" else "refuted"), verdict
+    (case,) = [case for case in tuning.CASES if case.name == name]
+    assert case.run(seed=0).outcome == ("agrees" if case.holds else "refuted")
 
 
-def test_coarse_bins_that_start_luckily_at_a_threshold_are_not_refuted():
-    # Among this seed's models is one whose risk / theory doubles steadily, from a low level.
-    (entry,) = [e for e in HALVES["tuning"] if e.name == "P(m > 0.5), d=2: dyadic bins"]
-    verdict = rc.check_rate(entry.estimator, entry.target, entry.models, seed=201, max_n=200_000)
-    assert verdict.outcome != "refuted", verdict
+@pytest.mark.parametrize("name", audit.ROWS)
+def test_a_check_that_misleads_simpler_procedures_is_judged_rightly(name):
+    case, acceptable = audit.ROWS[name]
+    verdict = case.run(seed=0)
+    assert verdict.outcome in acceptable, verdict
 
 
-@pytest.mark.parametrize(("gap", "outcome"), [(0, "agrees"), (0.1, "refuted")])
-def test_synthetic_errors_are_judged_rightly(gap, outcome):
+@pytest.mark.parametrize(
+    ("gap", "outcome", "wrong"), [(0, "agrees", "refuted"), (0.1, "refuted", "agrees")]
+)
+def test_synthetic_errors_are_judged_rightly(gap, outcome, wrong):
     problem = synthetic_errors.power_law("Gaussian", gap)
-    outcomes = [synthetic_errors.check(problem, seed).outcome for seed in range(100)]
-    assert outcomes.count(outcome) >= 93
-    assert gap or "refuted" not in outcomes
+    outcomes = [synthetic_errors.check(problem, seed).outcome for seed in range(50)]
+    assert outcomes.count(outcome) >= 46
+    assert wrong not in outcomes

@@ -133,6 +133,32 @@ def test_no_error_at_all_meets_any_upper_bound():
     assert not rc.judge(n, 0 * n, "n^(-1/2)", sharp=True)
 
 
+def test_a_pass_never_says_more_than_its_slope():
+    verdict = rc.judge(*errors_of(-0.47, replications=20_000), "n^(-1/2)")
+    assert verdict.interval[0] > -0.5
+    assert "within 0.1 of the exponent of n^(-1/2), up to n = 6400" in verdict.reason
+
+
+def test_the_slope_shown_is_that_of_the_sizes_that_decided():
+    n, errors = errors_of(-0.5, sizes=(25, *SIZES), replications=20_000)
+    verdict = rc.judge(n, errors / np.where(n == 25, 3, 1), "n^(-1/2)")
+    assert verdict.slope == pytest.approx(-0.5, abs=0.01)
+    assert "over n = 100…6400" in verdict.explain()
+
+
+def test_a_norm_is_not_blamed_on_a_bias():
+    n, errors = errors_of(-0.2)
+    verdict = rc.judge(n, np.abs(errors), "n^(-1/2)")
+    assert (verdict.outcome, verdict.finding.fault) == ("refuted", None)
+    assert "oversmoothing" not in verdict.explain()
+
+
+def test_two_sizes_give_a_slope_and_what_it_excludes():
+    verdict = rc.judge(*errors_of(-0.5, sizes=(100, 6400), replications=5000), "n^(-0.48)")
+    assert verdict.outcome == "inconclusive"
+    assert "excludes a gap of 0.1, but two sizes cannot show that it lasts" in verdict.reason
+
+
 def test_a_verdict_survives_json():
     verdict = rc.judge(*errors_of(-0.3), "n^(-1/2)")
     record = json.loads(json.dumps(verdict.to_dict(), allow_nan=False))

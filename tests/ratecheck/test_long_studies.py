@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from types import ModuleType
 
 import joblib
@@ -21,7 +21,11 @@ from joblib.externals.loky import get_reusable_executor
 import ratecheck as rc
 from ratecheck import journal
 from ratecheck.engine.batches import Batch
+from ratecheck.engine.estimator import Estimator
 from ratecheck.engine.fingerprints import fingerprint
+from ratecheck.engine.runners import running
+from ratecheck.engine.streams import Stream, extend
+from ratecheck.problems.arguments import Request
 from ratecheck.problems.regression.noise import NOISES
 
 LINE = rc.Model("x")
@@ -44,7 +48,7 @@ def check(estimator=mean, models=LINE, **options):
 
 @pytest.fixture
 def computed(monkeypatch):
-    """The size of each batch that this process has run, apart from single trial replications."""
+    """The size of each batch that this process has run, apart from single replications."""
     batches, run = [], Batch.run
     monkeypatch.setattr(Batch, "run", lambda b: batches.extend([b.count] * (b.count > 1)) or run(b))
     return batches
@@ -64,12 +68,13 @@ def test_workers_give_the_serial_numbers(monkeypatch, computed):
         get_reusable_executor().shutdown()
 
 
-def test_a_dask_cluster_with_threads_gives_the_serial_numbers(computed):
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_dask_cluster_gives_the_serial_numbers(computed, threads):
     from distributed import Client, LocalCluster
 
     place = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
     with (
-        LocalCluster(n_workers=1, threads_per_worker=3, **place) as cluster,
+        LocalCluster(n_workers=1, threads_per_worker=threads, **place) as cluster,
         Client(cluster),
         joblib.parallel_config(backend="dask"),
     ):
@@ -127,8 +132,7 @@ def test_a_killed_study_resumes_where_it_stopped(tmp_path, computed, monkeypatch
     resumed = runpy.run_path("study.py")["study"](checkpoint="saved")
     after_resuming = len(computed)
     assert resumed == runpy.run_path("study.py")["study"]()
-    saved = sum(computed[after_resuming:]) - sum(computed[:after_resuming])
-    assert 0 < 170 - 2 - max(computed) <= saved <= 170  # all but two trials and the last batch
+    assert sum(computed[:after_resuming]) < sum(computed[after_resuming:]) - 80
     assert os.listdir("saved") == ["checkpoint.sqlite"]
 
 
@@ -156,15 +160,95 @@ def test_a_changed_study_is_recomputed(tmp_path, computed, monkeypatch):
     assert is_recomputed()
 
 
-def test_curves_and_failures_come_back_from_a_checkpoint(tmp_path, computed):
+def test_a_change_at_large_n_outside_the_code_is_noticed(tmp_path, monkeypatch):
+    def configured(X, y):
+        return y.mean() + float(os.getenv("BIAS")) * (len(y) > 2000)
+
+    for bias, outcome in [("0", "agrees"), ("1", "refuted")]:
+        monkeypatch.setenv("BIAS", bias)
+        assert check(configured, max_n=65536, checkpoint=tmp_path).outcome == outcome
+
+
+def test_an_estimator_that_cannot_be_repeated_is_never_resumed(tmp_path):
+    setting = tmp_path / "bias"
+
+    def unseeded(X, y):
+        return (
+            y.mean() + float(setting.read_text()) + np.random.default_rng().normal() / len(y) ** 2
+        )
+
+    for bias, outcome in [("0", "agrees"), ("1", "refuted")]:
+        setting.write_text(bias)
+        assert check(unseeded, checkpoint=tmp_path, gap=0.3).outcome == outcome
+
+
+def test_curves_come_back_from_a_checkpoint_which_says_so(tmp_path, computed, capsys):
     def flat(X, y, x0):
-        return np.full(len(x0), y.mean()) if X[0, 0] > 0.05 else 1 / 0
+        return np.full(len(x0), y.mean())
 
     first = rc.check_rate(flat, "L2", rc.Model("1"), max_n=512, checkpoint=tmp_path)
     computed.clear()
     assert rc.check_rate(flat, "L2", rc.Model("1"), max_n=512, checkpoint=tmp_path) == first
-    assert first.failures
     assert not computed
+    total = first.finding.replications
+    assert f"reused {total - 3} of {total} replications" in capsys.readouterr().err
+
+
+def test_a_failure_is_tried_again(tmp_path, monkeypatch):
+    def hungry(X, y):
+        if os.getenv("MEMORY") == "low" and X[0, 0] < 0.1:
+            raise MemoryError
+        return y.mean()
+
+    for memory, has_failures in [("low", True), ("high", False)]:
+        monkeypatch.setenv("MEMORY", memory)
+        assert bool(check(hungry, checkpoint=tmp_path).failures) == has_failures
+
+
+def test_overwritten_bytes_are_refused_or_recomputed(tmp_path):
+    path, expected = tmp_path / "checkpoint.sqlite", check(checkpoint=tmp_path, gap=0.2)
+    intact, rng = path.read_bytes(), np.random.default_rng(0)
+    for start in rng.integers(len(intact) - 16, size=25):
+        path.write_bytes(intact[:start] + rng.bytes(16) + intact[start + 16 :])
+        with suppress(OSError):
+            assert check(checkpoint=tmp_path, gap=0.2) == expected
+
+
+def test_two_estimators_on_one_runner_keep_their_own_batches(tmp_path):
+    experiment = Request("E[m]", LINE).scenarios(0)[0].at(64)
+    streams = [Stream(Estimator(f), experiment, (0,)) for f in (mean, lambda X, y: y.mean() + 1)]
+    with running(checkpoint=tmp_path) as runner:
+        extend(runner, [(stream, 20) for stream in streams])
+    np.testing.assert_allclose(streams[1].results.values - streams[0].results.values, 1)
+
+
+def test_the_multiprocessing_backend_gives_the_serial_numbers():
+    try:
+        with joblib.parallel_config(backend="multiprocessing", n_jobs=2):
+            shared = check(jittered)
+    finally:
+        get_reusable_executor().shutdown()
+    assert shared == check(jittered)
+
+
+LATE_IMPORT = """
+import ratecheck as rc, threadpoolctl
+
+def threads(x):
+    import sklearn.neighbors
+    return max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())
+
+verdict = rc.check_rate(threads, rc.Problem(lambda n, rng: 0, 0), rate="1/n", max_n=64)
+print({float(error) for rung in verdict.finding.rungs for error in rung.errors})
+"""
+
+
+def test_a_library_first_imported_by_the_estimator_gets_one_thread():
+    environment = os.environ | {"OMP_NUM_THREADS": "2"}
+    assert (
+        subprocess.check_output([sys.executable, "-c", LATE_IMPORT], env=environment).strip()
+        == b"{1.0}"
+    )
 
 
 SOURCE = """
@@ -259,7 +343,7 @@ def test_ctrl_c_leaves_a_partial_result_that_never_agrees():
         assert rc.last_verdict().slope < 0
         assert "interrupted" in stop.value.__notes__[0]
     with pytest.raises(KeyboardInterrupt):
-        check(stopping_after(3))
+        check(stopping_after(1))
     assert rc.last_verdict() is None
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import qmc
 
-from ratecheck.problems.regression.model import MOST_DIMENSIONS
+from ratecheck.problems.regression.options import MOST_DIMENSIONS
 from ratecheck.problems.regression.sobol import Sobol
 
 

@@ -20,6 +20,7 @@ from ratecheck.protocol import BadEstimator, BadProblem, Experiment, Sample, Tru
 class RegressionExperiment(Experiment):
     """With `nearest`, a sample holds only that many rows around x0.
 
+    With `resolves_edges`, a curve's points crowd towards the edges. Baselines use even ones.
     A sample's own truth is how far the model's wandering has moved the shared one.
     """
 
@@ -27,6 +28,7 @@ class RegressionExperiment(Experiment):
     target: Target
     tuning: Tuning
     nearest: int | None = None
+    resolves_edges: bool = False
 
     data_names = ("X", "y")
 
@@ -37,9 +39,16 @@ class RegressionExperiment(Experiment):
     def rows(self) -> int:
         return self.nearest or int(self.n)
 
-    @cached_property
+    @property
     def points(self) -> Array | None:
-        return self.target.points(self.model, self.tuning)
+        return self._quadrature[0]
+
+    @cached_property
+    def _quadrature(self) -> tuple[Array | None, Array | float]:
+        points = self.target.points(self.model, self.tuning)
+        if points is None or not self.resolves_edges:
+            return points, 1.0
+        return self.target.near_the_edges(self.model, len(points)) or (points, 1.0)
 
     def hints(self, points: Array | None) -> dict[str, Any]:
         model, tuning = self.model, self.tuning
@@ -70,7 +79,7 @@ class RegressionExperiment(Experiment):
             yield sample
 
     def error(self, result: Any, sample: Sample) -> float | Array:
-        return self.target.error(self.estimate(result, sample), sample.truth)
+        return self.target.error(self.estimate(result, sample), sample.truth) * self._quadrature[1]
 
     def estimate(self, result: Any, sample: Sample) -> float | Array:
         """Return what the estimator returned, as the numbers that the target asks for."""
@@ -104,13 +113,21 @@ class RegressionExperiment(Experiment):
         return sample.truth
 
     def shared_truth(self, accuracy: float = math.inf) -> Truth:
-        return self.target.truth(self.model, self.points, accuracy)
+        truth = self.target.truth(self.model, self.points, accuracy)
+        return truth._replace(value=truth.value * self._quadrature[1])
 
     def identity(self) -> object:
         X, y = self.model.sample(16, rng=0)
         recipe = [getattr(self.model, field.name) for field in fields(self.model)]
         figures = [*self.setting(("h", "k")), signature(X), signature(y)]
-        return recipe, self.target.text, self.n, self.rows, [f"{figure:.6g}" for figure in figures]
+        return (
+            recipe,
+            self.target.text,
+            self.n,
+            self.rows,
+            self.resolves_edges,
+            [f"{figure:.6g}" for figure in figures],
+        )
 
     def first_sample(self, count: int, rng: np.random.Generator) -> list[float]:
         """Baselines store these figures for the model at rest."""

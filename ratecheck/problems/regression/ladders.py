@@ -2,11 +2,11 @@
 
 from ratecheck.problems.regression.tuning import PointTuner, Tuner
 from ratecheck.protocol import (
-    DECISIVE_N,
     FIRST_N,
     HEADROOM,
     LARGEST_N,
     STEP,
+    USUAL_N,
     Limits,
     geometric_steps,
 )
@@ -24,7 +24,7 @@ def whole_samples(tuner: Tuner, limits: Limits, least_window: float) -> tuple[fl
         least_window = _FIRST_WINDOW
     while least_window and first < _LATEST_START and tuner.window(first) < least_window - 1:
         first *= STEP
-    return limits.sizes(first, lowest=first / (4 if least_window else 8))
+    return limits.sizes(first, lowest=FIRST_N / (4 if least_window else 8))
 
 
 def windows(tuner: PointTuner, limits: Limits) -> tuple[float, ...] | None:
@@ -37,7 +37,7 @@ def windows(tuner: PointTuner, limits: Limits) -> tuple[float, ...] | None:
     lowest = max(_FIRST_WINDOW / 4, widest)
     if limits.min_n and limits.min_n > tuner.n_for(first):
         first = lowest = tuner.window(limits.min_n)
-    if first > 2**18 or (cap < STEP**2 * first and max_n <= DECISIVE_N * HEADROOM):
+    if first > 2**18 or (cap < STEP**2 * first and max_n <= USUAL_N * HEADROOM):
         return None
     return geometric_steps(first, lowest, USUAL_WINDOW, cap, span=1.5)
 

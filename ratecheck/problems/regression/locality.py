@@ -51,7 +51,7 @@ def rows_read(
 
     def ignores_further_rows(rows: int) -> bool:
         alone, among_more = (
-            _Probe(model, whole.target, tuning, rows, more) for more in (False, True)
+            _Probe(model, whole.target, tuning, rows, shows_more=more) for more in (False, True)
         )
         changes = (errors(alone, trial) - errors(among_more, trial) for trial in range(_PROBES))
         return all(abs(change[0]) <= _NO_CHANGE * noise for change in changes)

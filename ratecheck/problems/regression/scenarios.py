@@ -1,5 +1,6 @@
 """A regression model with its target, as one kind of problem."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,16 +12,15 @@ from ratecheck.arrays import magnitudes
 from ratecheck.naming import checksum
 from ratecheck.problems.rates import FormulaRate
 from ratecheck.problems.regression import ladders
-from ratecheck.problems.regression.edges import missing_tilts
+from ratecheck.problems.regression.allowances import Allowance, allowance
 from ratecheck.problems.regression.experiments import RegressionExperiment
 from ratecheck.problems.regression.families import WorstCase
 from ratecheck.problems.regression.locality import rows_read
 from ratecheck.problems.regression.model import Model
-from ratecheck.problems.regression.regime import obstacle
 from ratecheck.problems.regression.simplification import simpler_models
-from ratecheck.problems.regression.targets import LargestError, PointValue, Target, Threshold
+from ratecheck.problems.regression.targets import PointValue, Target
 from ratecheck.problems.regression.tuning import PointTuner, Tuning
-from ratecheck.protocol import Experiment, Ladder, Limits, Pilot, Rate, Scenario, UseInstead
+from ratecheck.protocol import Experiment, Ladder, Limits, Pilot, Rate, Scenario, Theory, UseInstead
 
 SAMPLERS = ("auto", "local", "full")
 _TRIALS, _CURVE_TRIALS = 16, 1  # paired replications that find a family's worst member
@@ -47,12 +47,7 @@ class RegressionScenario(Scenario):
                 f"got {model}"
             )
         self.target, self.seed, self.is_generated = target.text, self.model.seed, model.adaptable
-        self.is_threshold = isinstance(target, Threshold)
-        self.peak_may_move = (
-            isinstance(target, LargestError)
-            and not self.is_generated
-            and bool(missing_tilts(model))
-        )
+        self.is_nonparametric = model.adaptable and target.least_window > 0
 
     def __str__(self) -> str:
         return str(self.source)
@@ -121,7 +116,7 @@ class WorstCaseScenario(RegressionScenario):
     def __init__(self, family: WorstCase, target: Target, sampler: str = "auto") -> None:
         super().__init__(family.representative, target, sampler)
         self.source = self.family = family
-        self.seed, self.peak_may_move = checksum(repr(family)), False
+        self.seed = checksum(repr(family))
 
     def hardest(self, tuning: Tuning, risk: Callable[[Model], float]) -> Model:
         return self.family.hardest(self.estimand, tuning.h, risk)
@@ -137,6 +132,10 @@ class RegressionLadder(Ladder):
     is_derived: bool
     asked: tuple[str, ...]
 
+    @property
+    def knows_its_bias(self) -> bool:
+        return self.scenario.model.covariates.is_standard
+
     def experiment(self, scale: float, pilot: Pilot) -> Experiment:
         """Find a family's worst member on samples of its own, lest the choice inflate its risk."""
         tuning, target = self.scenario.tuner.at(self.n(scale)), self.scenario.estimand
@@ -149,20 +148,22 @@ class RegressionLadder(Ladder):
         return self._on(self.scenario.hardest(tuning, risk), tuning, pilot)
 
     def _on(self, model: Model, tuning: Tuning, pilot: Pilot) -> RegressionExperiment:
-        return RegressionExperiment(model, self.scenario.estimand, tuning)
+        return RegressionExperiment(model, self.scenario.estimand, tuning, resolves_edges=True)
 
-    def obstacle(self, scale: float) -> str | None:
-        if self.sampler == "local":
-            return None
-        s = self.scenario
-        return obstacle(
-            s.model,
-            s.estimand,
-            s.tuner,
-            s.tuner.at(self.n(scale)),
-            self.asked,
-            s.source is not s.model,
+    def theory(self, scale: float) -> Theory:
+        scenario, claim = self.scenario, super().theory(scale)
+        model, target, tuning = scenario.model, scenario.estimand, scenario.tuner.at(claim.n)
+        allowed = (
+            allowance(target, model, tuning)
+            if self.knows_its_bias and not model.nu
+            else Allowance()
         )
+        if scenario.source is not model:  # a family's waves are scaled to the bandwidth
+            allowed = allowed._replace(sound_bias=1.0)
+        if self.sampler == "full" and not scenario.tuner.is_near_its_limit(tuning, self.asked):
+            allowed = allowed._replace(tolerated=math.inf)
+        levels = allowed.tolerated_bias / claim.rate, allowed.tolerated / claim.rate
+        return Theory(claim.n, claim.scale, claim.rate, allowed.sound_bias, *levels)
 
     def derivation(self) -> str | None:
         return self.scenario.tuner.derived.explain() if self.is_derived else None
@@ -179,6 +180,18 @@ class LocalLadder(RegressionLadder):
 
     def n(self, scale: float) -> int | float:
         return ladders.n_for_window(self.scenario.tuner, scale, self.limits)
+
+    def scale_of(self, n: float) -> float:
+        known = {self.n(scale): scale for scale in self.scales}
+        if n not in known:
+            raise ValueError(
+                f"near x0, n must be one of {list(known)}, got {n}; or use sampler='full'"
+            )
+        return known[n]
+
+    def theory(self, scale: float) -> Theory:
+        claim = super().theory(scale)
+        return claim._replace(scale=self.scenario.tuner.at(claim.n).window)
 
     def _on(self, model: Model, tuning: Tuning, pilot: Pilot) -> RegressionExperiment:
         scenario = self.scenario

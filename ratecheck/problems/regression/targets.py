@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ratecheck.problems.regression.model import Model
 
 _ROUNDING = 1e-12  # relative error that floating point alone explains
+_FAINT = 1e-6  # and only if that is below this share of the noise in one row
 _POINTS_A_BANDWIDTH = {1: 4, 2: 3}  # along each axis of a curve; 2 in higher dimensions
 _SHIFTS = 48  # from which a wandering functional's replications choose; each needs its own truth
 _MIDPOINTS = 2**15  # for those truths
@@ -98,6 +99,10 @@ class Target(ABC):
 
     def points(self, model: "Model", tuning: Tuning) -> Array | None:
         """Return the points at which m is estimated, as rows; None if the target is global."""
+        return None
+
+    def near_the_edges(self, model: "Model", count: int) -> tuple[Array, Array] | None:
+        """Return points that resolve a thin layer at the edges, and the factors of their errors."""
         return None
 
     def hints(self, model: "Model") -> dict[str, Any]:
@@ -204,8 +209,7 @@ class Functional(Target):
 
     def truth(self, model: "Model", x0: Array | None = None, accuracy: float = math.inf) -> Truth:
         integral = _kept(model, self.text, lambda: model.expectation(self.g, self.jump))
-        magnitude = float(np.abs(self.g(model.typical_values)).mean())
-        return Truth(*integral.within(accuracy), _ROUNDING * magnitude)
+        return Truth(*integral.within(accuracy), _rounding(model, self.g(model.typical_values)))
 
     def needs_regular_design(self, model: "Model") -> bool:
         return self.derive(model).kind not in ("linear", "polynomial")
@@ -269,7 +273,7 @@ class PointValue(Target):
     is_predicted = True
 
     def truth(self, model: "Model", x0: Array | None = None, accuracy: float = math.inf) -> Truth:
-        return Truth(float(model.regression(model.point)[0]), rounding=_rounding_of_m(model))
+        return Truth(float(model.regression(model.point)[0]), rounding=_rounding(model))
 
     def tuner(self, model: "Model") -> Tuner:
         is_solvable = model.d == 1 and model.covariates.is_standard
@@ -312,7 +316,7 @@ class Derivative(PointValue):
 
     def truth(self, model: "Model", x0: Array | None = None, accuracy: float = math.inf) -> Truth:
         slopes, error = _gradient(model)
-        rounding = error + _rounding_of_m(model) / model.covariates.widths.min()
+        rounding = error + _rounding(model) / model.covariates.widths.min()
         return Truth(slopes if model.d > 1 else float(slopes[0]), rounding=rounding)
 
     def tuner(self, model: "Model") -> Tuner:
@@ -332,7 +336,7 @@ class Derivative(PointValue):
 
 
 class Curve(Target):
-    """The whole of m, in the L2 norm of the design."""
+    """The whole of m, judged at many points."""
 
     is_curve = is_predicted = True
     least_window = 64
@@ -345,7 +349,7 @@ class Curve(Target):
             raise ValueError(
                 f"the truth of {self.text!r} is m itself; call model.regression(points)"
             )
-        return Truth(model.regression(x0), rounding=_rounding_of_m(model))
+        return Truth(model.regression(x0), rounding=_rounding(model))
 
     def points(self, model: "Model", tuning: Tuning) -> Array:
         """They are spread as the design is, several to a bandwidth."""
@@ -357,6 +361,18 @@ class Curve(Target):
 
     def _uniforms(self, count: int, d: int) -> Array:
         return even_points(count, d)
+
+
+class SquareNorm(Curve):
+    """The whole of m, in the L2 norm of the design."""
+
+    def near_the_edges(self, model: "Model", count: int) -> tuple[Array, Array] | None:
+        """A bias within h of an edge can decide the rate, so integrate as Chebyshev's rule does."""
+        if model.d > 1 or not model.covariates.is_standard:
+            return None
+        angles = np.pi * np.sort(even_points(count, 1), axis=0)
+        points = model.covariates.transform(np.sin(angles / 2) ** 2 * np.nextafter(1, 0))
+        return points, np.sqrt(np.pi / 2 * np.sin(angles[:, 0]))
 
 
 class LargestError(Curve):
@@ -480,7 +496,7 @@ _KINDS: dict[str, Callable[[str], Target]] = {
     "R^2": ExplainedShare,
     "m(x0)": PointValue,
     "m'(x0)": Derivative,
-    "L2": Curve,
+    "L2": SquareNorm,
     "sup": LargestError,
     "excess risk": ExcessRisk,
 }
@@ -524,8 +540,11 @@ def _derive(text: str, d: int, s: float, margin: float) -> Any:
     return theory.target_rate(text, d=d, s=s, margin=margin)
 
 
-def _rounding_of_m(model: "Model") -> float:
-    return _ROUNDING * float(np.abs(model.typical_values).mean())
+def _rounding(model: "Model", values: Array | None = None) -> float:
+    """Return what floats may lose in m, or these values, unless that is large beside the noise."""
+    values = model.typical_values if values is None else values
+    noise = float(values.std()) + model.noise_level
+    return min(_ROUNDING * float(np.abs(values).mean()), _FAINT * noise or math.inf)
 
 
 def _kept(model: "Model", name: str, integral: Callable[[], Mean]) -> Mean:

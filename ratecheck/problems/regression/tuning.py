@@ -1,6 +1,7 @@
 """Theory's tuning at each sample size: the bandwidth, and the number of neighbours."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,8 @@ from ratecheck.siblings import theory
 
 if TYPE_CHECKING:
     from ratecheck.problems.regression.model import Model
+
+_LEAST_WINDOW = 48  # rows near x0; with fewer, a fit is far from its limit law
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,9 @@ class RegularTuner:
 
     def window(self, n: float) -> float:
         return float(self._neighbours(float(n)))
+
+    def is_near_its_limit(self, tuning: Tuning, asked: Collection[str]) -> bool:
+        return True
 
     def at(self, n: float) -> Tuning:
         d, window = self._d, self.window(n)
@@ -83,6 +89,11 @@ class PointTuner:
                 h = float(self.derived.bandwidth_at(n * self._worth))
             self._tunings[n] = Tuning(n, h, (self._sigma / float(self._model.modulus(h))) ** 2)
         return self._tunings[n]
+
+    def is_near_its_limit(self, tuning: Tuning, asked: Collection[str]) -> bool:
+        """Whether whole samples of this size can show the rate, to an estimator that asks so."""
+        is_too_wide = {"h", "k", "omega"} & set(asked) and tuning.h > self._model.widest_bandwidth
+        return not (is_too_wide or tuning.window < _LEAST_WINDOW or self.derived.beta.is_infinite)
 
     def modulus_at(self, n: float) -> float:
         return float(self._model.modulus(self.at(n).h))

@@ -89,3 +89,4 @@ _ANSWERS: list[tuple[Check | Table, frozenset[str]]] = [
 # fmt: on
 
 ROWS = {case.name: (case, outcomes) for case, outcomes in _ANSWERS}
+CASES = [case for case, _ in _ANSWERS]

@@ -1,1 +1,0 @@
-"""The sequential procedure for a rate."""
