@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from ratecheck.checks.rates import check_rate as check_rate
     from ratecheck.checks.size import assert_size as assert_size
     from ratecheck.checks.size import check_size as check_size
-    from ratecheck.checks.tables import read_table as read_table
     from ratecheck.journal import last_verdict as last_verdict
     from ratecheck.problems.custom import Problem as Problem
     from ratecheck.problems.densities.model import Density as Density
@@ -44,6 +43,9 @@ if TYPE_CHECKING:
     from ratecheck.reports.result import Result as Result
     from ratecheck.reports.size import SizeVerdict as SizeVerdict
     from ratecheck.reports.verdict import Verdict as Verdict
+    from ratecheck.tables.judging import judge_table as judge_table
+    from ratecheck.tables.measuring import measure_table as measure_table
+    from ratecheck.tables.reading import read_table as read_table
 
 _HOMES = {
     "BaselineVerdict": "reports.baseline",
@@ -78,7 +80,9 @@ _HOMES = {
     "last_verdict": "journal",
     "models": "problems.regression.strategies",
     "moduli": "problems.regression.strategies",
-    "read_table": "checks.tables",
+    "judge_table": "tables.judging",
+    "measure_table": "tables.measuring",
+    "read_table": "tables.reading",
     "parametrize_with_properties": "checks.properties.checking",
     "worst_case": "problems.regression.families",
 }

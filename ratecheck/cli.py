@@ -20,7 +20,7 @@ _COMMANDS = {
     "size": (size, "check that a test holds its level"),
     "compare": (compare, "measure several estimators on the same samples"),
     "derive": (derive, "derive a rate, and show the working"),
-    "table": (table, "judge errors that R, Julia or MATLAB simulated"),
+    "table": (table, "measure or judge what R, Julia or MATLAB simulated"),
 }
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from ratecheck import journal
 from ratecheck.arrays import Array
 from ratecheck.engine.batches import NOT_FINITE
+from ratecheck.inference.copies import without_copies
 from ratecheck.inference.reading import GAP, Criterion, read
 from ratecheck.inference.summaries import Errors, Summary, summarise
 from ratecheck.problems.rates import FormulaRate
@@ -31,7 +32,8 @@ def judge(
     """Judge whether errors fall as `rate`, a formula in n.
 
     `n` and `errors` have one entry for each replication: its sample size, and its estimate minus
-    the truth. NaN is a failed replication. The options are as in `check_rate`.
+    the truth. NaN is a failed replication, and copies count once. The options are as in
+    `check_rate`.
 
     Examples
     --------
@@ -53,17 +55,28 @@ def judge(
             f"n must be a sample size of at least 1, but n[{bad[0]}] is {sizes[bad[0]]}"
         )
     order = np.argsort(sizes, kind="stable")
-    sizes, errors = sizes[order], errors[order]
+    sizes, errors = without_copies(sizes[order], errors[order])
+    copied = len(order) - len(sizes)
+    remark = (
+        f"{copied:,} errors are copies, as from reused seeds, and are left out" if copied else None
+    )
     groups = _groups(sizes, max(_LEAST_A_RUNG, criterion.loss.least_replications))
     rungs = [summarise(_pooled(sizes[g], errors[g], claim), criterion.loss) for g in groups]
-    return judge_summaries(rungs, claim.text, criterion, name)
+    return judge_summaries(rungs, claim.text, criterion, name, remark)
 
 
-def judge_summaries(sizes: list[Summary], rate: str, criterion: Criterion, name: str) -> Verdict:
+def judge_summaries(
+    sizes: list[Summary], rate: str, criterion: Criterion, name: str, remark: str | None = None
+) -> Verdict:
     """Judge summaries that are in order of size, and in units of the rate with this text."""
     finding = describe(sizes, read(sizes, criterion), criterion, rate)
     verdict = Verdict(
-        finding.outcome, (finding,), name, sharp=criterion.sharp, loss=criterion.loss.name
+        finding.outcome,
+        (finding,),
+        name,
+        sharp=criterion.sharp,
+        loss=criterion.loss.name,
+        remark=remark,
     )
     journal.publish(verdict)
     return verdict

@@ -41,8 +41,15 @@ def report_folder(arguments: argparse.Namespace) -> Path | None:
     return None if arguments.report is None else writable_folder(arguments.report)
 
 
-def show(verdicts: Sequence[Any], folder: Path | None, *, json: bool, grouped: bool = False) -> int:
-    """Print the verdicts, write any report, and return the exit code of the worst."""
+def show(
+    verdicts: Sequence[Any],
+    folder: Path | None,
+    *,
+    json: bool,
+    grouped: bool = False,
+    text: str | None = None,
+) -> int:
+    """Print the verdicts or `text`, write any report, and return the exit code of the worst."""
     records = [verdict.to_dict() for verdict in verdicts]
     outcome = min((verdict.outcome for verdict in verdicts), key=list(EXIT_CODES).index)
     if folder:
@@ -52,7 +59,7 @@ def show(verdicts: Sequence[Any], folder: Path | None, *, json: bool, grouped: b
     if json:
         print(as_json({"outcome": outcome, "verdicts": records} if grouped else records[0]))
     else:
-        print("\n\n".join(record["explanation"] for record in records))
+        print(text or "\n\n".join(record["explanation"] for record in records))
         if folder:
             print(f"report: {page}")
     return EXIT_CODES[outcome]

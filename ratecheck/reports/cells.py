@@ -46,10 +46,13 @@ class Cell:
     @property
     def key(self) -> dict[str, Any]:
         """What a record says of where it comes from, and of how much."""
-        answers = next(a for a in (self.errors, self.intervals, self.rejections) if a is not None)
         place = {"estimator": self.estimator, "model": self.model, "n": self.n}
-        counts = {"replications": len(answers), "failures": int(_missing(answers).sum())}
-        return {**self.columns, **place, **counts}
+        return {**place, **self.columns, **self.counts}
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        answers = next(a for a in (self.errors, self.intervals, self.rejections) if a is not None)
+        return {"replications": len(answers), "failures": int(_missing(answers).sum())}
 
     @cached_property
     def figures(self) -> dict[str, Statistic]:

@@ -149,7 +149,7 @@ class Comparison(Report):
 
     @property
     def _leading(self) -> str:
-        return next(name for name in ("rmse", "coverage", "power") if name in self._measures)
+        return next(name for name in ("rmse", "mae", "coverage", "power") if name in self._measures)
 
     def _curves(self, measure: str) -> dict[str, Any]:
         """Return what a figure shows, in JSON's types."""

@@ -17,6 +17,7 @@ HEADINGS = {
     "model_se": "Model SE",
     "rmse": "RMSE",
     "mse": "MSE",
+    "mae": "MAE",
     "coverage": "Coverage (%)",
     "width": "Width",
     "power": "Power (%)",

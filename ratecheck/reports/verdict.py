@@ -17,7 +17,7 @@ class Verdict(Result):
 
     There is a finding for each model or problem. The first explains the outcome, and `model` is
     its model or problem. `derivation` is theory's working, if the rate was derived.
-    `limited` says how time or memory shaped the check, if they did.
+    `limited` says how time or memory shaped the check, and `remark` how a table was read.
     """
 
     outcome: Outcome
@@ -31,6 +31,7 @@ class Verdict(Result):
     derivation: str | None = None
     limited: str | None = None
     model: Any = field(default=None, compare=False)
+    remark: str | None = None
     _stored: dict[str, Any] | None = field(default=None, compare=False)
 
     @property
@@ -123,11 +124,11 @@ class Verdict(Result):
 
     def _details(self) -> list[str]:
         model = [f"model: {self.finding.model}"] if self.finding.model else []
-        return [*text.details(self), *commonest(self._causes), *model]
+        return [*text.details(self), *commonest(self._causes), *model, *filter(None, [self.remark])]
 
     def _figures(self) -> dict[str, Any]:
         names = ["slope", "interval", "sizes", "failures", "resolution", "findings"]
-        names += ["sharp", "loss", "seed", "derivation", "limited"]
+        names += ["sharp", "loss", "seed", "derivation", "limited", "remark"]
         return {name: _plain(getattr(self, name)) for name in names} | {"model": self.finding.model}
 
 

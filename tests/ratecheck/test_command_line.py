@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -98,7 +99,8 @@ def test_json_stays_valid_when_errors_overflow(capsys):
         (["table", "absent.csv", "--rate", "1/n"], "absent.csv"),
         (["table", "mine.py", "--rate", "1/n"], "no header"),
         (["table", "mine.py", "--rate", "1/n", "--encoding", "runes"], "runes"),
-        (["table", "mine.py"], "--rate"),
+        (["table", "mine.py"], "no header"),
+        (["table", "mine.py", "--sharp"], "only with --rate or --level"),
         (["tabel"], "invalid choice"),
     ],
 )
@@ -124,8 +126,42 @@ def test_a_table_gets_a_verdict_for_each_group_and_the_worst_exit_code(capsys):
 
 
 def test_a_table_without_groups_is_named_after_its_file(capsys):
-    assert main([*save_table(), "--rate", "n^(-1/5)"]) == 0
+    assert main([*save_table(), "--rate", "n^(-1/5)", "--pool"]) == 0
     assert capsys.readouterr().out.startswith("AGREES  runs:")
+
+
+def test_the_command_that_a_refusal_prints_works(capsys):
+    assert main(save_table()) == 2
+    proposed = shlex.split(capsys.readouterr().err.splitlines()[1])
+    assert main(proposed[1:]) == 1
+    assert capsys.readouterr().out.startswith("REFUTED  slow:")
+
+
+def test_many_methods_get_an_overview_with_the_worst_first(capsys):
+    n, powers = np.repeat([100, 400, 1600, 6400], 500), [-0.5, -0.2, -0.6, 0]
+    errors = np.random.default_rng(0).normal(size=(4, n.size)) * n ** np.c_[powers]
+    np.savetxt("runs.txt", np.c_[n, errors.T], header="n a b c d")
+    methods = [word for name in "abcd" for word in ("--error", name)]
+    assert main(["table", "runs.txt", *methods, "--rate", "n^(-1/2)"]) == 1
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[0] == "refuted: 2, agrees: 2"
+    assert [line.split()[1] for line in lines[1:5]] == ["d", "b", "a", "c"]
+    assert lines[6].startswith("REFUTED  d:")
+
+
+def test_without_a_claim_a_table_is_measured(capsys):
+    Path("runs.csv").write_text("model,k,b\nA,5,0\nA,5,1\nB,5,1\nB,5,4\n")
+    words = ["table", "runs.csv", "--estimate", "b", "--truth", "-1", "--by", "model", "--by", "k"]
+    assert main([*words, "--json", "--report", "out"]) == 0
+    records = strictly(capsys.readouterr().out)["records"]
+    assert [(r["model"], r["k"], r["n"], r["bias"]) for r in records] == [
+        ("A", 5, None, 1.5),
+        ("B", 5, None, 3.5),
+    ]
+    assert records[1]["gain"] == pytest.approx(100 * (1 / 9 - 1))
+    assert Path("out/report.html").exists()
+    assert main([*words, "--latex"]) == 0
+    assert r"\toprule" in capsys.readouterr().out
 
 
 def command(*words, then=""):
@@ -142,7 +178,9 @@ def test_json_is_clean_when_a_users_own_estimators_module_prints():
 
 
 def test_help_loads_nothing_heavy():
-    result = command("--help", then="print({'numpy', 'sympy', 'rich'} & set(sys.modules)); ")
+    result = command(
+        "--help", then="print({'numpy', 'pandas', 'sympy', 'rich'} & set(sys.modules)); "
+    )
     assert result.stdout.startswith(b"usage: ratecheck")
     assert result.stdout.strip().endswith(b"set()")
 
@@ -160,6 +198,7 @@ def test_a_check_loads_no_slow_library_that_it_can_do_without_and_closes_the_use
     loaded = set((tmp_path / "log.txt").read_text().split())
     assert {"sympy", "ratecheck.problems.regression.sobol"} <= loaded
     assert not loaded & {"scipy.stats", "scipy.linalg", "pytest", "rich", "joblib", "matplotlib"}
+    assert "pandas" not in loaded
 
 
 @pytest.mark.parametrize(

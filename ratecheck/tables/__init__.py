@@ -1,0 +1,1 @@
+"""Simulations that another program ran and saved. Only this package imports pandas."""
