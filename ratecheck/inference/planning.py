@@ -89,8 +89,13 @@ def plan(sizes: Sizes, reading: Reading, criterion: Criterion, means: Means) -> 
             return {} if risks[-1] > SURE_RISE * min(risks) else climb
         case Trend.TOO_FEW:
             return sharpened(sizes, 2) or climb
+        case Trend.NOISY if (
+            reading.in_doubt and reading.in_doubt.replications < _FIRST_REPLICATIONS
+        ):
+            doubted = {s: size for s, size in in_span.items() if size.n == reading.in_doubt.n}
+            return sharpened(doubted, 2) or climb
         case Trend.NOISY:
-            more = sharpened(in_span, min(max(reading.shortfall, 1.3), 3))
+            more = sharpened(in_span, min(max(reading.shortfall, 1.2), 2))
             for higher in below_reach if more else ():  # once its share is worth drawing
                 if _allocated([min(more), higher], more[min(more)], means)[higher] > fewest:
                     more |= below_reach

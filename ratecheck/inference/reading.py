@@ -34,7 +34,8 @@ FALSE_REFUTATION, FALSE_PASS = 1e-6, 1e-3  # the cost of a verdict grows as thei
 # A sign this many standard errors strong withholds a verdict; one that is sure is not looked at
 # again. Lower values mean fewer wrong verdicts on curved ratios, and more replications.
 Z_SIGN, Z_SURE = 2.0, 4.0
-Z_HINT, _THIN = 1.25, 8  # a weaker sign is enough at a size with fewer replications than this
+_Z_MOVED = 2.5  # for the movement of a part, which is looked for between every two sizes
+Z_HINT, _THIN = 1.25, 8  # in the risk, a weaker sign is enough with fewer replications than this
 _THICK = 128  # with this many, a sign is as sure as it will get
 ROUNDING = 0.05  # share by which a rounded k or number of bins may move an error
 SLOWING = 0.7  # a rise whose later drift is below this share of its earlier one may level off
@@ -90,6 +91,7 @@ class Reading:
     `part` is what rises, if anything: "bias", "spread" or "risk". `shortfall` is about how many
     times the replications a noisy span needs, and `gap` is what a pass excludes in the drift of the
     `measured` part. A bounded ratio `may_hide` a rise under a faster term, or under rounding.
+    `in_doubt` is a size whose departure from those below may be chance.
     """
 
     trend: Trend
@@ -99,6 +101,7 @@ class Reading:
     gap: float = GAP
     measured: str = "risk"
     may_hide: bool = False
+    in_doubt: Summary | None = None
 
 
 @dataclass(frozen=True)
@@ -167,7 +170,10 @@ def _upper_bound(sizes: Span, gap: float) -> Reading:
         part, hidden = "spread", _passing_terms(sizes, "spread", gap)
     reading = _exclude(sizes, part, gap, _UP, rises + hidden)
     larger = PARTS["bias" if abs(top[0].bias.value) > top[0].spread.value else "spread"]
-    falls = all(larger(size).value for size in top) and drift(top, larger).upper(1) < -gap / 2
+    span = reading.span if reading.trend is Trend.BOUNDED else top
+    falls = all(larger(size).value for size in span) and all(
+        drift(each, larger).upper(z) < -gap / 2 for each, z in ((span, Z_SIGN), (top, 0))
+    )
     return replace(reading, may_hide=falls or any(sign.is_rounding for sign in rises))
 
 
@@ -203,7 +209,9 @@ def _exclude(sizes: Span, part: str, gap: float, side: int, signs: list[_Sign]) 
             if shortfalls[-1][0] <= 1:
                 return Reading(Trend.BOUNDED, span, gap=gap, measured=part)
     if latest and latest.z < Z_SURE and min(size.usable for size in latest.span) < _THICK:
-        return Reading(Trend.NOISY, sizes[sizes.index(latest.span[0]) :], latest.part)
+        return Reading(
+            Trend.NOISY, sizes[sizes.index(latest.span[0]) :], latest.part, in_doubt=latest.span[-1]
+        )
     top = spans(sizes)[-1]
     shortfall = min((each for each, _ in shortfalls), default=math.inf)
     is_near_half_the_gap = (
@@ -299,13 +307,13 @@ def _movements(sizes: Span, part: str, gap: float, side: int) -> list[_Sign]:
     found, top = [], len(sizes) - 1
     for i, j in combinations(range(len(sizes)), 2):
         z = moved(i, j, gap / 2)
-        if z > (Z_SIGN if sizes[j].usable >= _THIN else Z_HINT):
+        if z > (Z_HINT if part == "risk" and sizes[j].usable < _THIN else _Z_MOVED):
             found.append((i, j, z))
     values = [PARTS[part](size).value for size in sizes]
     peaks = {
         j
         for _, j, z in found
-        if z > Z_SIGN
+        if z > _Z_MOVED
         and any(
             _same_sign(values[j], values[k]) and moved(k, j, 0) > Z_SURE
             for k in range(j + 1, top + 1)
