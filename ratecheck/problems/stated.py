@@ -10,7 +10,15 @@ from typing import Any, ClassVar, Self
 from ratecheck.naming import checksum
 from ratecheck.problems.formulas import function_of
 from ratecheck.problems.rates import FormulaRate
-from ratecheck.protocol import BadEstimator, Experiment, Ladder, Limits, Scenario, numbers_in
+from ratecheck.protocol import (
+    BadEstimator,
+    Experiment,
+    Ladder,
+    Limits,
+    Scenario,
+    Theory,
+    numbers_in,
+)
 from ratecheck.siblings import theory
 
 
@@ -23,6 +31,7 @@ class StatedModel(ABC):
     is_generated: bool = field(default=False, compare=False)
 
     targets: ClassVar[Mapping[str, str]]  # each target as users write it, by theory's name for it
+    smoothed: ClassVar[Collection[str]] = ()  # the targets that are values of a function
 
     @abstractmethod
     def experiment(self, target: str, n: int) -> Experiment:
@@ -39,6 +48,10 @@ class StatedModel(ABC):
     @abstractmethod
     def traits(self) -> list[tuple[str, object]]:
         """Return the respects in which the models of one check should differ."""
+
+    def roughness(self, target: str, n: int) -> float:
+        """Return w(h) / h^s for a smoothed target, where w is the model's own modulus."""
+        return 1.0
 
     def name_of(self, target: object) -> str:
         """Return theory's name for a target, if it is one of this model's."""
@@ -81,16 +94,17 @@ class StatedScenario(Scenario):
     target: str
 
     def __init__(self, model: StatedModel, target: str, only_when: str | None = None) -> None:
-        self._name, self._only_when = model.name_of(target), only_when
+        self.name, self._only_when = model.name_of(target), only_when
         self.source, self.target = model, target.strip()
         self.seed, self.is_generated = checksum(repr(model)), model.is_generated
+        self.is_nonparametric = model.is_generated and self.name in model.smoothed
 
     def at(self, n: int) -> Experiment:
-        return self.source.experiment(self._name, n)
+        return self.source.experiment(self.name, n)
 
     def ladder(self, rate: Any, limits: Limits, asked: Collection[str]) -> Ladder:
-        model, derived = self.source, self.source.derive(self._name)
-        if rate is None and (needed := model.unmet_hypothesis(self._name)):
+        model, derived = self.source, self.source.derive(self.name)
+        if rate is None and (needed := model.unmet_hypothesis(self.name)):
             raise ValueError(
                 f"the default rate of {self.target!r} needs {needed}, which is not so on {model}; "
                 "give the rate yourself, as in rate='n^(-1/3)'"
@@ -113,12 +127,22 @@ class StatedScenario(Scenario):
         return self.source.recipe()
 
     def advice(self, estimator: Any, asked: Collection[str]) -> str | None:
-        return self._only_when and f"on this model, refuted only when {self._only_when}"
+        return self._only_when and f"on this model, the fault is clear only when {self._only_when}"
 
 
 @dataclass(frozen=True)
 class _Ladder(Ladder):
+    scenario: StatedScenario
     working: str | None
+
+    @property
+    def knows_its_bias(self) -> bool:
+        return self.scenario.name in self.scenario.source.smoothed
+
+    def theory(self, scale: float) -> Theory:
+        """A smoother's bias follows w(h), which nears h^s only once h resolves the model."""
+        rough = self.scenario.source.roughness(self.scenario.name, round(scale))
+        return super().theory(scale)._replace(sound_bias=rough)
 
     def derivation(self) -> str | None:
         return self.working

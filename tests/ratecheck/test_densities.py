@@ -10,6 +10,7 @@ from sklearn.neighbors import KernelDensity
 import ratecheck as rc
 from ratecheck import Density
 from ratecheck.problems.arguments import Request
+from ratecheck.protocol import Limits
 
 UNLIKELY = 1e-6  # the false-alarm rate of each test of a distribution
 SMOOTHNESS = st.sampled_from([0.5, 1, 1.5, 2, 3])
@@ -112,3 +113,14 @@ def test_a_baseline_rebuilds_densities_that_are_no_longer_generated(tmp_path, mo
 def test_a_bad_request_is_refused_with_the_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("target", ["f(x0)", "L2"])
+def test_a_bias_may_grow_against_theory_only_until_a_spike_is_resolved(target):
+    def growth(mixture):
+        (scenario,) = Request(target, Density(mixture, scale=1000)).scenarios(0)
+        ladder = scenario.ladder(None, Limits(), ())
+        return ladder.theory(2**20).sound_bias / ladder.theory(2**16).sound_bias
+
+    assert growth(["norm(0, 0.01)", "norm()", "norm(1)", "norm(-1)"]) > 2
+    assert growth("norm()") == pytest.approx(1, abs=0.02)

@@ -16,6 +16,7 @@ import ratecheck as rc
 from ratecheck import Model
 from ratecheck.problems.arguments import Request
 from ratecheck.problems.regression.targets import read_target
+from ratecheck.protocol import Limits
 
 UNLIKELY = 1e-6  # the false-alarm rate of each test of a distribution
 ROWS = np.array([[0.0, 1.0], [2.0, 5.0], [4.0, 3.0]])
@@ -231,6 +232,16 @@ def test_the_excess_risk_takes_a_classifier_and_refuses_probabilities():
         rc.check_rate(LinearRegression(), "excess risk", COIN)
     with pytest.raises(ValueError, match="needs a Model with noise='bernoulli'"):
         rc.check_rate(LogisticRegression(), "excess risk", Model("x"))
+
+
+def test_an_excess_risk_may_stall_only_while_m_is_within_the_noise_of_one_half():
+    def growth(m):
+        (scenario,) = Request("excess risk", Model(m, noise="bernoulli")).scenarios(0)
+        ladder = scenario.ladder(None, Limits(), ())
+        return ladder.theory(2**16).sound_bias / ladder.theory(2**13).sound_bias
+
+    assert growth("0.5 + (x - 0.5)/1000") == pytest.approx(8 ** (2 / 3), rel=0.02)
+    assert growth("x") == pytest.approx(1, abs=0.02)
 
 
 def test_a_regressor_is_no_estimate_of_a_slope():

@@ -18,6 +18,8 @@ from ratecheck.validation import number_between, whole_number
 NORMAL = "stats.norm()"
 _ROUNDING = 1e-12  # relative error that floating point alone explains
 _LEAST_POINTS, _POINTS_A_BANDWIDTH = 128, 8  # at which the whole density is judged
+_STEPS = (1, 0.7, 0.45, 0.25)  # of a modulus, as shares of h; one alone could match a period
+_SMOOTHEST = 1e-4  # roughness, relative to the density, below which it counts as flat
 _THINNING = 64  # of a sorted sample, which leaves its points evenly spread
 
 
@@ -58,6 +60,7 @@ class Density(StatedModel):
     wander: float = 0
 
     targets: ClassVar = {"m(x0)": "f(x0)", "L2": "L2", "entropy": "entropy"}
+    smoothed = ("m(x0)", "L2")
 
     def __post_init__(self) -> None:
         parts = self.mixture if isinstance(self.mixture, list | tuple) else [self.mixture]
@@ -131,6 +134,19 @@ class Density(StatedModel):
         if target == "entropy" and min(map(laws.finite_moments, self.first.components)) < 4:
             return "a law with 4 moments"
         return None
+
+    def roughness(self, target: str, n: int) -> float:
+        """w is the largest typical ⌈s⌉-th difference along the first axis, over steps up to h."""
+        if target not in self.smoothed:
+            return 1.0
+        trial, order = DensityExperiment(self, target, n), math.ceil(self.s)
+        h = trial.tuning["h"] / self.scale
+        around = (trial.points[:, :1] - self.location) / self.scale + h * np.linspace(-0.5, 0.5, 5)
+        offsets = h * np.outer(_STEPS, np.arange(order + 1) - order / 2)
+        values = self.first.pdf(np.add.outer(around.ravel(), offsets).ravel())
+        values = np.nan_to_num(values, posinf=0).reshape(-1, *offsets.shape)
+        modulus = math.sqrt((np.diff(values, order) ** 2).mean(axis=0).max())
+        return max(modulus / h**self.s, _SMOOTHEST / self.first.spread ** (self.s + 1))
 
     def simpler(self) -> Iterator[tuple[Self, str | None]]:
         x0 = float(f"{(self.point[0] - self.location) / self.scale:.6g}")

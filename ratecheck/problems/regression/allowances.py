@@ -46,9 +46,6 @@ def allowance(target: Target, model: Model, tuning: Tuning) -> Allowance:
     return Allowance(_roughness_of_the_curve(model, tuning) ** 2)
 
 
-allowance.register(ExcessRisk, allowance.dispatch(Target))
-
-
 @allowance.register
 def _of_a_functional(target: Functional, model: Model, tuning: Tuning) -> Allowance:
     is_linear = target.derive(model).kind == "linear"
@@ -58,14 +55,22 @@ def _of_a_functional(target: Functional, model: Model, tuning: Tuning) -> Allowa
 @allowance.register
 def _of_a_threshold(target: Threshold, model: Model, tuning: Tuning) -> Allowance:
     """Bins may put the jump anywhere within one of them, however well their edges fell at first."""
-    side, uniforms = (tuning.window / tuning.n) ** (1 / model.d), even_points(2**14, model.d)
-    moved = np.abs(uniforms + side * (np.random.default_rng(0).random(uniforms.shape) - 0.5))
-    moved = np.minimum(moved, 2 - moved) * np.nextafter(1, 0)  # reflected at the walls
-    here, there = (
-        target.g(model.regression(model.covariates.transform(u))) for u in (uniforms, moved)
-    )
+    here, there = map(target.g, _within_a_bin(model, tuning))
     one_bin = 4 * float(np.abs(here - there).mean())  # a row moves by a quarter of one, on average
     return Allowance(_roughness_of_the_curve(model, tuning), tolerated=one_bin)
+
+
+@allowance.register
+def _of_a_classifier(target: ExcessRisk, model: Model, tuning: Tuning) -> Allowance:
+    """The excess risk of a window's mean, which stalls while m is within its error of 1/2."""
+    from scipy.special import ndtr  # slow to import
+
+    here, there = _within_a_bin(model, tuning)
+    gaps, rough = np.abs(here - 0.5), _roughness_of_the_curve(model, tuning)
+    excess = float(np.mean(2 * gaps * ndtr(-gaps / _error_of_a_window(model, tuning, rough))))
+    one_bin = 4 * float(np.mean(2 * gaps * ((here > 0.5) != (there > 0.5))))
+    in_theory = tuning.window ** (-(1 + model.margin) / 2)
+    return Allowance(max(excess / in_theory, _SMOOTHEST), tolerated=one_bin)
 
 
 @allowance.register
@@ -113,5 +118,17 @@ def _roughness_of_the_curve(model: Model, tuning: Tuning) -> float:
 
 
 def _of_a_window(model: Model, tuning: Tuning, rough: float) -> Allowance:
-    error = model.noise_level / math.sqrt(tuning.window) + _BIAS_SHARE * rough * tuning.h**model.s
-    return Allowance(rough, tolerated_bias=_WELL_BELOW * error)
+    return Allowance(rough, tolerated_bias=_WELL_BELOW * _error_of_a_window(model, tuning, rough))
+
+
+def _error_of_a_window(model: Model, tuning: Tuning, rough: float) -> float:
+    return model.noise_level / math.sqrt(tuning.window) + _BIAS_SHARE * rough * tuning.h**model.s
+
+
+def _within_a_bin(model: Model, tuning: Tuning) -> tuple[Array, Array]:
+    """Return m at evenly spread points, and at others up to half a bin from them."""
+    side, uniforms = (tuning.window / tuning.n) ** (1 / model.d), even_points(2**14, model.d)
+    moved = np.abs(uniforms + side * (np.random.default_rng(0).random(uniforms.shape) - 0.5))
+    moved = np.minimum(moved, 2 - moved) * np.nextafter(1, 0)  # reflected at the walls
+    here, there = (model.regression(model.covariates.transform(u)) for u in (uniforms, moved))
+    return here, there

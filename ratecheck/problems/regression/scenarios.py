@@ -47,7 +47,8 @@ class RegressionScenario(Scenario):
                 f"got {model}"
             )
         self.target, self.seed, self.is_generated = target.text, self.model.seed, model.adaptable
-        self.is_nonparametric = model.adaptable and target.least_window > 0
+        self.is_nonparametric = model.adaptable and target.is_nonparametric
+        self.has_signed_errors = target.has_signed_errors
 
     def __str__(self) -> str:
         return str(self.source)
@@ -94,7 +95,7 @@ class RegressionScenario(Scenario):
         )
         if isinstance(self.estimand, PointValue) and takes_data_alone:
             return "x0 was not passed; if it is needed, name x0 as a parameter with no default"
-        return self.only_when and f"on this model, refuted only when {self.only_when}"
+        return self.only_when and f"on this model, the fault is clear only when {self.only_when}"
 
     def _claim(self, rate: Any) -> Rate:
         model = self.model
@@ -134,7 +135,7 @@ class RegressionLadder(Ladder):
 
     @property
     def knows_its_bias(self) -> bool:
-        return self.scenario.model.covariates.is_standard
+        return self.scenario.model.covariates.is_standard and self.scenario.estimand.has_known_bias
 
     def experiment(self, scale: float, pilot: Pilot) -> Experiment:
         """Find a family's worst member on samples of its own, lest the choice inflate its risk."""

@@ -47,6 +47,8 @@ class Target(ABC):
     noise_power = 1  # the target has the units of y to this power
     noise_moments = 2  # that theory's rate assumes
     is_predicted = False  # whether a fitted model's `predict` estimates it
+    is_nonparametric = False  # whether a sound estimator's spread is wider than root-n
+    has_signed_errors = has_known_bias = True
     outcomes = ""  # the noise that it needs, if only one will do
 
     @property
@@ -270,7 +272,7 @@ class PointValue(Target):
     """m(x0)."""
 
     least_window = 16  # of k, which fills a corner; a whole ball around x0 holds far more
-    is_predicted = True
+    is_predicted = is_nonparametric = True
 
     def truth(self, model: "Model", x0: Array | None = None, accuracy: float = math.inf) -> Truth:
         return Truth(float(model.regression(model.point)[0]), rounding=_rounding(model))
@@ -338,7 +340,7 @@ class Derivative(PointValue):
 class Curve(Target):
     """The whole of m, judged at many points."""
 
-    is_curve = is_predicted = True
+    is_curve = is_predicted = is_nonparametric = True
     least_window = 64
 
     def size(self, model: "Model", points: Any) -> int:
@@ -396,6 +398,7 @@ class ExcessRisk(Curve):
     """
 
     noise_power, outcomes = 0, "bernoulli"
+    is_nonparametric = has_signed_errors = False  # a risk averages the errors along a boundary
 
     def truth(self, model: "Model", x0: Array | None = None, accuracy: float = math.inf) -> Truth:
         return Truth()
@@ -443,6 +446,8 @@ class OwnTarget(Target):
 
     function: Callable[["Model"], Any] = field(repr=False)
     _values: dict["Model", Array] = field(default_factory=dict, repr=False, compare=False)
+
+    has_known_bias = False
 
     @property
     def code(self) -> tuple[str, list[str]]:
