@@ -20,6 +20,7 @@ from ratecheck.reports.verdict import Verdict
 _FOLLOWED = 3  # scenarios that are followed beyond the usual sizes, which are dear
 _MOST_UNSETTLED = 3  # once a pass is out of reach; less suspicious scenarios will hardly refute
 _ROWS_TO_SHRINK = 2**25  # on all the attempts: a few refutations of a clear defect
+_PATIENCE = 3  # times the refutation's rows, on one attempt; a sound relative would take far more
 _KEPT_DRIFT = 0.8  # by a simpler model; or shrinking would end on one that other seeds pass
 _TIMED = 2  # replications at a new size: one to trace its memory, and one to time
 
@@ -147,13 +148,14 @@ class RateStudy(Study[Verdict]):
         """Return the refutation on the simplest relative that can be afforded."""
         budget, found = _ROWS_TO_SHRINK, abs(drift(refutation.reading.span).value)
         wanted = min(_KEPT_DRIFT * found, 2 * self.criterion.gap)
+        patience = _PATIENCE * refutation.rows_drawn
         for relative in refutation.ladder.scenario.simpler():
             attempt = self._begin(relative, 1)
-            while not attempt.is_settled and attempt.rows_drawn < budget / 2:
+            while not attempt.is_settled and attempt.rows_drawn < min(patience, budget / 2):
                 self._advance([attempt])
             if attempt.is_refuted and abs(drift(attempt.reading.span).value) >= wanted:
                 return attempt
-            if (budget := budget - attempt.rows_drawn) < _ROWS_TO_SHRINK / 2:
+            if (budget := budget - attempt.rows_drawn) <= 0:
                 break
         return refutation
 
