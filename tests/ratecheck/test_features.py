@@ -341,3 +341,16 @@ def test_generated_classification_problems_cross_one_half():
         assert (
             0.1 < np.mean(scenario.source.regression(scenario.source.sample(999, 0)[0]) > 0.5) < 0.9
         )
+
+
+def test_a_counterexample_shrinks_to_the_feature_that_matters():
+    def weighted_by_the_margins(X, y):
+        rows, columns = (X > 0.5).T
+        shares = np.outer(np.bincount(rows), np.bincount(columns)).ravel() / len(y) ** 2
+        return shares @ (np.bincount(2 * rows + columns, y) / np.bincount(2 * rows + columns))
+
+    models = rc.models(heteroscedastic=True, dependent=True)
+    verdict = rc.check_rate(weighted_by_the_margins, "E[m]", models)
+    assert "only when the coordinates are dependent" in verdict.explain()
+    assert verdict.model.dependence
+    assert verdict.model.has_constant_noise

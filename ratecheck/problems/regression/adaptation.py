@@ -170,6 +170,17 @@ def onto_a_break(model: "Model", derived: Any, way: int | None) -> dict[str, Any
     return _reshaped(model, m, sigma, bounded=bool(edges)) | {"wander": wander}
 
 
+def across_one_half(model: "Model", threshold: Any) -> dict[str, Any]:
+    """Make m cross 1/2 through a logistic link, so that most points are far from that level.
+
+    Squeezed linearly into [0, 1], a sum of several terms would stay within the noise of 1/2.
+    """
+    changes = onto_a_break(model, threshold, way=0)
+    spread = replace(model, m=changes["m"]).typical_values.std()
+    logit = times(float(decimal(1 / spread, 2)), shifted(changes["m"], -0.5))
+    return changes | {"m": f"0.5 + 0.4*tanh({logit})"}
+
+
 def _reshaped(model: "Model", m: str, sigma: float, *, bounded: bool) -> dict[str, Any]:
     noise = "bounded" if bounded and model.noise == "gaussian" else model.noise
     return {"m": m, "sigma": float(decimal(sigma, 2)), "noise": noise}

@@ -427,7 +427,7 @@ class ExcessRisk(Curve):
         return float(np.mean(np.abs(2 * m - 1) * (labels != (m > 0.5))))
 
     def adaptation(self, model: "Model", way: int | None) -> dict[str, Any]:
-        crossing = adaptation.onto_a_break(model, read_target("P(m > 0.5)").derive(model), way=0)
+        crossing = adaptation.across_one_half(model, read_target("P(m > 0.5)").derive(model))
         return super().adaptation(model, way) | crossing
 
     def level(self, model: "Model") -> float | None:
