@@ -244,6 +244,18 @@ def test_an_excess_risk_may_stall_only_while_m_is_within_the_noise_of_one_half()
     assert growth("x") == pytest.approx(1, abs=0.02)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sound_classifier_is_not_refuted_on_a_faint_signal(seed):
+    def majority_in_cells(X, y, x0, n):
+        count = round(n ** (1 / 3))
+        votes = np.bincount((X[:, 0] * count).astype(int), y - 0.5, count)
+        return votes[(x0 * count).astype(int)] > 0
+
+    faint = Model("0.49 + 0.02*x", noise="bernoulli")
+    verdict = rc.check_rate(majority_in_cells, "excess risk", faint, seed=seed, max_n=2**18)
+    assert verdict.outcome == "inconclusive"
+
+
 def test_a_regressor_is_no_estimate_of_a_slope():
     with pytest.raises(TypeError, match="is a regressor"):
         rc.check_rate(LinearRegression(), "m'(x0)", Model("x", s=2))

@@ -29,6 +29,7 @@ _STEPS = np.array([1, 0.7, 0.45, 0.25, 0.1])  # as shares of h; one alone could 
 _SMALLEST_DIFFERENCE = 1e-9  # relative to m; smaller ones are lost to rounding
 _SMOOTHEST = 1e-4  # roughness, relative to m, below which it counts as constant
 _BIAS_SHARE = 0.1  # of w(h); a line fitted to a parabola has 1/12
+_NEARLY = 0.8  # share of its limiting growth, below which an excess risk counts as stalling
 _WELL_BELOW = 1 / 3  # of the error of theory's window; more would excuse fixed bandwidths
 
 
@@ -66,11 +67,14 @@ def _of_a_classifier(target: ExcessRisk, model: Model, tuning: Tuning) -> Allowa
     from scipy.special import ndtr  # slow to import
 
     here, there = _within_a_bin(model, tuning)
-    gaps, rough = np.abs(here - 0.5), _roughness_of_the_curve(model, tuning)
-    excess = float(np.mean(2 * gaps * ndtr(-gaps / _error_of_a_window(model, tuning, rough))))
+    gaps = np.abs(here - 0.5)
+    error = _error_of_a_window(model, tuning, _roughness_of_the_curve(model, tuning))
+    excess, at_thrice = (float(np.mean(2 * gaps * ndtr(-gaps / e))) for e in (error, 3 * error))
+    # Past the stall, three times the error would cost 3^(1 + margin) times as much.
+    is_stalling = at_thrice < _NEARLY * 3 ** (1 + model.margin) * excess
     one_bin = 4 * float(np.mean(2 * gaps * ((here > 0.5) != (there > 0.5))))
-    in_theory = tuning.window ** (-(1 + model.margin) / 2)
-    return Allowance(max(excess / in_theory, _SMOOTHEST), tolerated=one_bin)
+    sound_bias = max(excess * tuning.window ** ((1 + model.margin) / 2), _SMOOTHEST)
+    return Allowance(sound_bias, tolerated=max(one_bin, 2 * excess * is_stalling))
 
 
 @allowance.register
