@@ -38,9 +38,12 @@ class Sample:
 
     Parameters
     ----------
-    *arguments : the estimator's positional arguments
-    truth : what the estimate on this sample is compared with; by default, the problem's truth
-    **hints : values that an estimator gets by naming them as parameters without a default
+    *arguments
+        The estimator's positional arguments.
+    truth : object, optional
+        What the estimate on this sample is compared with; by default, the problem's truth.
+    **hints
+        Values that an estimator gets by naming them as parameters without a default.
 
     Examples
     --------

@@ -38,8 +38,26 @@ def limit_matrix(
 ) -> sp.ImmutableMatrix:
     """Return the limit of the local polynomial's normal matrix, per point in the window.
 
-    Entry (j, l) is E[U^(j+l) K(U)], where |U| has density (beta + 1) u^beta on (0, 1) and U lies
-    on one side of 0 or on both. An even `kernel` is a name, or a formula in u on [0, 1].
+    Parameters
+    ----------
+    beta : number or formula
+        The index of the design: abs(U) has density (beta + 1) u^beta on (0, 1).
+    degree : int
+        That of the polynomial.
+    kernel : str
+        An even kernel K, by name or as a formula in u on [0, 1].
+    sides : {1, 2}
+        Whether U lies on one side of 0 or on both.
+
+    Returns
+    -------
+    sympy.Matrix
+        Entry (j, l) is E[U^(j+l) K(U)].
+
+    References
+    ----------
+    S. Gaïffas (2005). Convergence rates for pointwise curve estimation with a degenerate design.
+    Mathematical Methods of Statistics 14(1).
 
     Examples
     --------
@@ -78,7 +96,7 @@ def smallest_eigenvalue(
 
 
 def noise_moment(p: Formula) -> sp.Expr:
-    """Return m(p) = E(1 + |Z|)^p for a standard normal Z: exactly if p is whole.
+    """Return `m(p) = E(1 + |Z|)^p` for a standard normal Z: exactly if p is whole.
 
     Examples
     --------
@@ -103,6 +121,11 @@ def upper_risk_constant(
     """Return m(p)^(1/p)·sqrt(degree + 1)·sup K / lambda, which the risk eventually stays below.
 
     It holds where the approximating polynomial passes through f(x0). It can be very loose.
+
+    References
+    ----------
+    S. Gaïffas (2005). Convergence rates for pointwise curve estimation with a degenerate design.
+    Mathematical Methods of Statistics 14(1).
     """
     eigenvalue = smallest_eigenvalue(beta, degree, kernel, sides=sides)
     spread = noise_moment(p) ** (1 / above(p, "p", 0))
@@ -115,7 +138,7 @@ def lower_risk_constant(p: Formula) -> sp.Expr:
 
 
 def exact_mse_constant(s: Formula, beta: Formula) -> sp.Expr:
-    """Return the limit of MSE/omega(h_n)^2 for a window average of f = r|x - x0|^s.
+    """Return the limit of MSE/omega(h_n)^2 for a window average of `f = r|x - x0|^s`.
 
     Examples
     --------

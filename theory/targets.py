@@ -111,6 +111,18 @@ def target_rate(
 ) -> FunctionalRate | CurveRate:
     """Derive the default rate of a target, for a design whose density is bounded below.
 
+    Parameters
+    ----------
+    target : str
+        Such as "E[m^2]", "sigma^2", "m(x0)" or "L2".
+    d, s, margin : number or formula
+        The dimension, the Hölder smoothness and the margin exponent.
+
+    Returns
+    -------
+    FunctionalRate or CurveRate
+        The rate and the tuning that attains it, with the working.
+
     Examples
     --------
     >>> target_rate("L2", d=2, s=2).rate

@@ -32,6 +32,19 @@ def estimate_functional(X: ArrayLike, y: ArrayLike, g: Vectorised) -> Estimate:
     The error is root-n for d ≤ 3. The noise need not be Gaussian, nor of constant variance.
     A kink or a jump in g widens the interval, and the result's `caveats` say so.
 
+    Parameters
+    ----------
+    X, y : array_like
+        The design, of shape (n, d) or (n,), and the n responses. Columns may be skewed, correlated,
+        in any units, or numeric codes for categories.
+    g : callable
+        A vectorised function.
+
+    Returns
+    -------
+    Estimate
+        The value, its 95% interval and any caveats.
+
     Examples
     --------
     >>> rng = np.random.default_rng(0)
@@ -60,6 +73,16 @@ def estimate_functional(X: ArrayLike, y: ArrayLike, g: Vectorised) -> Estimate:
 def estimate_second_moment(X: ArrayLike, y: ArrayLike) -> Estimate:
     """Estimate E[m(X)²], as the mean of y² less the noise variance. Root-n for d ≤ 6.
 
+    Parameters
+    ----------
+    X, y : array_like
+        As in `estimate_functional`.
+
+    Returns
+    -------
+    Estimate
+        The value, its 95% interval and any caveats.
+
     Examples
     --------
     >>> x = np.linspace(0, 3, 1001)
@@ -75,6 +98,16 @@ def estimate_second_moment(X: ArrayLike, y: ArrayLike) -> Estimate:
 
 def estimate_noise_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
     """Estimate E[(y - m(X))²], the least mean squared error of any predictor. Root-n for d ≤ 6.
+
+    Parameters
+    ----------
+    X, y : array_like
+        As in `estimate_functional`.
+
+    Returns
+    -------
+    Estimate
+        The value, its 95% interval and any caveats.
 
     Examples
     --------
@@ -93,6 +126,16 @@ def estimate_noise_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
 
 def explained_variance(X: ArrayLike, y: ArrayLike) -> Estimate:
     """Estimate Var m(X) / Var y, the highest R² that any predictor can reach. Root-n for d ≤ 6.
+
+    Parameters
+    ----------
+    X, y : array_like
+        As in `estimate_functional`.
+
+    Returns
+    -------
+    Estimate
+        The value, its 95% interval and any caveats.
 
     Examples
     --------

@@ -27,6 +27,18 @@ def nearest_neighbours(X: ArrayLike, k: int = 1) -> Integers:
     Among rows j at the same distance, row i takes the smallest (j - i) mod n first. Duplicates
     then choose each other in a ring, and no row collects all their votes.
 
+    Parameters
+    ----------
+    X : array_like of shape (n, d) or (n,)
+        The design. Distances are Euclidean, and columns are not standardised.
+    k : int
+        The number of neighbours, below n.
+
+    Returns
+    -------
+    ndarray of shape (n, k)
+        Row indices.
+
     Examples
     --------
     >>> nearest_neighbours([0, 1, 3, 7]).ravel()
@@ -42,6 +54,16 @@ def nearest_neighbours(X: ArrayLike, k: int = 1) -> Integers:
 def in_degrees(X: ArrayLike, k: int = 1) -> Integers:
     """Return how often each row is among the k nearest neighbours of the others.
 
+    Parameters
+    ----------
+    X, k
+        As in `nearest_neighbours`.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        Counts, which sum to n·k.
+
     Examples
     --------
     >>> in_degrees([0, 1, 3, 7])
@@ -53,6 +75,18 @@ def in_degrees(X: ArrayLike, k: int = 1) -> Integers:
 
 def neighbour_means(X: ArrayLike, y: ArrayLike, k: int) -> Floats:
     """Return the leave-one-out k-nearest-neighbour regression at every row.
+
+    Parameters
+    ----------
+    X, y : array_like
+        The design, of shape (n, d) or (n,), and the n responses.
+    k : int
+        The number of neighbours, below n.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The mean of y over each row's neighbours, averaged over all ways of breaking ties.
 
     Examples
     --------
@@ -69,8 +103,20 @@ def neighbour_means(X: ArrayLike, y: ArrayLike, k: int) -> Floats:
 def neighbour_regression(X: ArrayLike, y: ArrayLike, x0: ArrayLike, k: int) -> float | Floats:
     """Return the mean of y over the k rows nearest to x0.
 
-    One point gives a number: x0 is then a number if d = 1, and has shape (d,) otherwise.
-    G points give an array: x0 has shape (G, d), or (G,) if d = 1.
+    Parameters
+    ----------
+    X, y : array_like
+        The design, of shape (n, d) or (n,), and the n responses.
+    x0 : array_like
+        One point: a number if d = 1, and otherwise of shape (d,). Or G points, of shape (G, d), or
+        (G,) if d = 1.
+    k : int
+        The number of neighbours, at most n.
+
+    Returns
+    -------
+    float or ndarray
+        A number for one point, and an array for several.
 
     Examples
     --------
@@ -93,6 +139,22 @@ def neighbour_moment(X: ArrayLike, y: ArrayLike, order: int = 2) -> float:
 
     The factors have independent noise and nearly the same m, so the noise adds no bias.
 
+    Parameters
+    ----------
+    X, y : array_like
+        The design, of shape (n, d) or (n,), and the n responses.
+    order : int
+        The power of m, at most n.
+
+    Returns
+    -------
+    float
+        The estimate.
+
+    References
+    ----------
+    Y.-C. Chen (2026). Fast rate of a nearest neighbor estimate for a global parameter.
+
     Examples
     --------
     >>> neighbour_moment([0, 1, 3, 7], [1, 2, 3, 4])
@@ -110,7 +172,23 @@ def neighbour_moment(X: ArrayLike, y: ArrayLike, order: int = 2) -> float:
 
 
 def neighbour_plugin(X: ArrayLike, y: ArrayLike, g: Vectorised, k: int) -> float:
-    """Estimate E[g(m(X))] by the mean of g at the `neighbour_means`. g must be vectorised.
+    """Estimate E[g(m(X))] by the mean of g at the `neighbour_means`.
+
+    Parameters
+    ----------
+    X, y, k
+        As in `neighbour_means`.
+    g : callable
+        A vectorised function.
+
+    Returns
+    -------
+    float
+        The estimate.
+
+    References
+    ----------
+    Y.-C. Chen (2026). Fast rate of a nearest neighbor estimate for a global parameter.
 
     Examples
     --------
@@ -123,6 +201,16 @@ def neighbour_plugin(X: ArrayLike, y: ArrayLike, g: Vectorised, k: int) -> float
 
 def residual_variance(X: ArrayLike, y: ArrayLike) -> float:
     """Estimate the noise variance by half the mean squared difference to the nearest neighbour.
+
+    Parameters
+    ----------
+    X, y : array_like
+        The design, of shape (n, d) or (n,), and the responses, at least two.
+
+    Returns
+    -------
+    float
+        The estimate.
 
     Examples
     --------

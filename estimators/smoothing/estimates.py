@@ -40,21 +40,33 @@ def local_polynomial(
 
     Parameters
     ----------
-    x0
-        One point, for which a float is returned, or several, for which an array is.
-    h
-        The radius of the window, or one radius for each column, which makes it an ellipsoid.
-        In one dimension, two numbers are a (left, right) pair.
-    degree
+    X, y : array_like
+        The design, of shape (n, d) or (n,), and the n responses.
+    x0 : array_like
+        One point or several.
+    h : float or array_like
+        The radius of the window, or one radius for each column, which makes it an ellipsoid. In one
+        dimension, two numbers are a (left, right) pair.
+    degree : int
         The total degree. Degree 0 is the Nadaraya-Watson estimator.
-    kernel
-        "rectangular", "triangular", "epanechnikov", "biweight", "triweight", "tricube",
-        "cosine", "gaussian" (h is its standard deviation), or a vectorised function of
-        (x - x0) / h. In several dimensions its argument is the length of that vector.
-    ridge
+    kernel : str or callable
+        "rectangular", "triangular", "epanechnikov", "biweight", "triweight", "tricube", "cosine",
+        "gaussian" (h is its standard deviation), or a vectorised function of (x - x0) / h. In
+        several dimensions its argument is the length of that vector.
+    ridge : bool
         Follow Gaïffas' Definition 4: with N rows in the window, add √N to the diagonal of the
-        normal equations if their smallest eigenvalue is at most √N, and return 0 if N = 0.
-        This shrinks towards 0, so the estimate does not move in step with a shift of y.
+        normal equations if their smallest eigenvalue is at most √N, and return 0 if N = 0. This
+        shrinks towards 0, so the estimate does not move in step with a shift of y.
+
+    Returns
+    -------
+    float or ndarray
+        A number for one point, and an array for several.
+
+    References
+    ----------
+    S. Gaïffas (2005). Convergence rates for pointwise curve estimation with a degenerate design.
+    Mathematical Methods of Statistics 14(1).
 
     Examples
     --------
@@ -91,17 +103,29 @@ def balanced_bandwidth(
 
     Parameters
     ----------
-    omega
+    X, x0 : array_like
+        As in `local_polynomial`.
+    omega : callable
         The modulus of continuity of the regression function at x0, vectorised.
-    sigma
+    sigma : float
         The standard deviation of the noise.
-    side
+    side : {"both", "left", "right"}
         "left" or "right" counts only the rows on that side of x0, and those at x0.
+
+    Returns
+    -------
+    float or ndarray
+        The bandwidth at each point.
 
     Raises
     ------
     ValueError
         If no h ≤ 1 qualifies.
+
+    References
+    ----------
+    S. Gaïffas (2005). Convergence rates for pointwise curve estimation with a degenerate design.
+    Mathematical Methods of Statistics 14(1).
 
     Examples
     --------
@@ -131,12 +155,31 @@ def balanced_polynomial(
 ) -> Any:
     """Return `local_polynomial` at x0 with the bandwidth H_n of `balanced_bandwidth`.
 
-    It attains the minimax rate without knowing the design. For smoothness s take the degree
-    ⌈s⌉ - 1. With `each_side`, the left and the right of x0 each get their own H_n.
+    It attains the minimax rate without knowing the design. For smoothness s take the degree ⌈s⌉ -
+    1.
 
-    The window is never empty. It is closed, and the default kernel gives full weight to the
-    row on its edge that often defines H_n. If no h ≤ 1 qualifies, the least larger one is
-    used, and failing that every row.
+    The window is never empty. It is closed, and the default kernel gives full weight to the row on
+    its edge that often defines H_n. If no h ≤ 1 qualifies, the least larger one is used, and
+    failing that every row.
+
+    Parameters
+    ----------
+    X, y, x0, degree, kernel, ridge
+        As in `local_polynomial`.
+    omega, sigma
+        As in `balanced_bandwidth`.
+    each_side : bool
+        Whether the left and the right of x0 each get their own H_n.
+
+    Returns
+    -------
+    float or ndarray
+        A number for one point, and an array for several.
+
+    References
+    ----------
+    S. Gaïffas (2005). Convergence rates for pointwise curve estimation with a degenerate design.
+    Mathematical Methods of Statistics 14(1).
 
     Examples
     --------
@@ -165,9 +208,27 @@ def two_window_mean(
 ) -> Any:
     """Average y over two windows of radius rho, centred at x0 - h and at x0 + h.
 
-    This is Gaïffas' estimator for a Γ-varying design, which has next to no rows near x0.
-    Take h from the bandwidth equation, and for rho the design's auxiliary function at h:
-    h² for the density exp(-1/|x - x0|). Two empty windows give NaN and a warning.
+    This is Gaïffas' estimator for a Γ-varying design, which has next to no rows near x0. Two empty
+    windows give NaN and a warning.
+
+    Parameters
+    ----------
+    X, y, x0, kernel
+        As in `local_polynomial`, for d = 1.
+    h : float
+        The root of the bandwidth equation.
+    rho : float
+        The design's auxiliary function at h: h² for the density `exp(-1/|x - x0|)`.
+
+    Returns
+    -------
+    float or ndarray
+        A number for one point, and an array for several.
+
+    References
+    ----------
+    S. Gaïffas (2005). Convergence rates for pointwise curve estimation with a degenerate design.
+    Mathematical Methods of Statistics 14(1).
 
     Examples
     --------
@@ -196,8 +257,20 @@ def lepski(
 
     Parameters
     ----------
-    sigma
+    X, y, x0, degree
+        As in `local_polynomial`.
+    sigma : float, optional
         The standard deviation of the noise near x0. By default it is estimated there.
+
+    Returns
+    -------
+    float or ndarray
+        A number for one point, and an array for several.
+
+    References
+    ----------
+    O. V. Lepskii (1991). On a problem of adaptive estimation in Gaussian white noise. Theory of
+    Probability and Its Applications 35(3), 454-466.
 
     Examples
     --------

@@ -22,7 +22,25 @@ from ratecheck.validation import number_between, whole_number
 
 
 class RiskBaseline:
-    """The baselines in one JSON file. The fixture `risk_baseline` gives each test its own."""
+    """The baselines in one JSON file. The fixture `risk_baseline` gives each test its own.
+
+    Parameters
+    ----------
+    path : path
+        The file.
+    update : bool
+        Whether `check` records a baseline, in place of comparing with one.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> from ratecheck import Model
+    >>> claim = lambda X, y: y.mean(), "E[m]", Model("x")
+    >>> with TemporaryDirectory() as folder:
+    ...     recorded = RiskBaseline(f"{folder}/mean.json", update=True).check(*claim, n=16)
+    ...     round(RiskBaseline(f"{folder}/mean.json").check(*claim, n=16).ratio, 3)
+    1.0
+    """
 
     def __init__(self, path: str | PathLike[str], *, update: bool = False) -> None:
         self.path, self.update = Path(path), update
@@ -57,11 +75,26 @@ class RiskBaseline:
 
         Parameters
         ----------
-        estimator, target, models, seed, examples, n_jobs, checkpoint, progress : as in `check_rate`
-        n : the sample size
-        margin : the rise that is tolerated, as a share
-        replications : for each model; by default, enough to catch a rise of 30%
-        name : the baseline's name in the file; by default, the target
+        estimator, target, models
+            As for `check_rate`. Whole samples are drawn, and the loss of a curve is its squared
+            norm.
+        n : int
+            The sample size. Make one check for each size that matters.
+        margin : float
+            The rise that is tolerated, as a share.
+        replications : int, optional
+            For each model; by default, enough to catch a rise of 30%. Fewer are cheaper, and more
+            often inconclusive.
+        name : str, optional
+            The baseline's name in the file; by default, the target. Repeats are numbered, so name
+            checks that may change places.
+        seed, examples, seconds, n_jobs, checkpoint, progress
+            As in `check_rate`.
+
+        Returns
+        -------
+        BaselineVerdict
+            With the `ratio` of the new mean squared error to the old.
         """
         __tracebackhide__ = True
         subject, request = Estimator(estimator), Request(target, models)

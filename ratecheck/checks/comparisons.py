@@ -35,13 +35,39 @@ def compare(
 
     Parameters
     ----------
-    estimators : a dict from names to estimators, each called as in `check_rate`. One may return an
-        estimate, a pair (low, high), a result with `.value` and `.interval`, or one with `.pvalue`
-    target, models : as for `check_rate`; a dict of models or problems gives them names
-    n : the sample size, or a list of sizes
-    replications : for each model and size; by default, until the ratios of RMSEs are good to 3%
-    alpha : says that the functions return p-values, and at what level their power is measured
-    seed, examples, name, seconds, n_jobs, checkpoint, progress : as in `check_rate`
+    estimators : dict
+        From names to estimators, each called as in `check_rate` on its own copy of the sample. One
+        may return an estimate, a pair (low, high), a result with `.value` and `.interval`, or one
+        with `.pvalue`.
+    target, models
+        As for `check_rate`. A dict of models or problems gives them the names that are printed.
+    n : int or list of int
+        The sample sizes.
+    replications : int, optional
+        For each model and size. By default they go on until every ratio of RMSEs is good to 3% (its
+        95% interval), every RMSE to 6%, and every coverage or power to 2 points. That takes from
+        200 to at most 20,000, and the table says if they were not enough.
+    alpha : float, optional
+        Says that the functions return p-values, and at what level their power is measured.
+    seed, examples, name, seconds, n_jobs, checkpoint, progress
+        As in `check_rate`.
+
+    Returns
+    -------
+    Comparison
+        The measures with their Monte Carlo errors, as records, tables and figures.
+
+    Notes
+    -----
+    The measures are those of Morris, White and Crowther, by the formulas of the R package rsimsum.
+    The customary error of a standard deviation assumes normal estimates; where their kurtosis is
+    above about 4, their fourth moment is used. One call in 50 is repeated for the timings, from 3
+    to 31 in all.
+
+    References
+    ----------
+    T. P. Morris, I. R. White and M. J. Crowther (2019). Using simulation studies to evaluate
+    statistical methods. Statistics in Medicine 38(11), 2074-2102.
 
     Examples
     --------

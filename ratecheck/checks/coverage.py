@@ -41,14 +41,51 @@ def check_coverage(
 
     Parameters
     ----------
-    estimator : as for `check_rate`, but returns (low, high) or a result with that `.interval`
-    target : "E[g(m)]", "P(m > t)", "sigma^2" or "m(x0)"; or problems whose truth is a number
-    models : a strategy (by default `models()`), a `Model`, or a list of them
-    level : the coverage that the intervals claim
-    n : the sample size, or a list of sizes at each of which they must cover
-    sharp : also refute intervals that cover too often
-    max_width : intervals more than this many times as wide as needed are inconclusive
-    seed, examples, shrink, name, seconds, n_jobs, checkpoint, progress : as in `check_rate`
+    estimator : callable
+        As for `check_rate`, but it returns (low, high), or a result with that `.interval`.
+    target, models
+        As for `check_rate`. The truth must be one number.
+    level : float
+        The coverage that the intervals claim, from 0.5 to 0.999.
+    n : int or list of int
+        The sample size, or several at each of which the intervals must cover.
+    sharp : bool
+        Also refute intervals that cover too often. At the level 95%, a coverage of 96% then agrees,
+        97% is not refuted, and 98.5% is.
+    max_width : float
+        Intervals more than this many times as wide as needed, on the median model, are
+        inconclusive. The width needed is what is left once each end is moved inwards until it
+        misses as often as the level allows.
+    seed, examples, shrink, name, seconds, n_jobs, checkpoint, progress
+        As in `check_rate`.
+
+    Returns
+    -------
+    CoverageVerdict
+        The outcome, with the coverage on each model and size.
+
+    Notes
+    -----
+    At the level 95%, each model is sampled, the most doubtful first, until one of these happens.
+
+    1. The misses are 500 times likelier under a coverage of 94% than of 90%: the model agrees.
+    2. They are 1,000 times likelier under 90% than under 93%, and so again on fresh seeds: the
+       claim is refuted.
+    3. About 6,300 replications have shown neither: the model is inconclusive.
+
+    The check agrees if every model does and no replication failed, by raising, giving NaN, or
+    giving its ends in the wrong order. By Ville's inequality, a model with a coverage of 93% or
+    more is refuted at most once in a million checks, and one with 90% or less agrees at most once
+    in 500. At other levels the three coverages keep their odds of a miss relative to the claim: at
+    99% they are 98.8%, 98.6% and 97.9%.
+
+    Sampling stops when the evidence is in, so the coverage shown for one model leans a little
+    towards its outcome. The bias shown is that of the intervals' midpoints.
+
+    References
+    ----------
+    A. Ramdas, P. Grünwald, V. Vovk and G. Shafer (2023). Game-theoretic statistics and safe
+    anytime-valid inference. Statistical Science 38(4), 576-601.
 
     Examples
     --------
@@ -90,6 +127,12 @@ def check_coverage(
 def assert_coverage(
     estimator: Any, target: Any, models: Any = None, **options: Any
 ) -> CoverageVerdict:
-    """Do as `check_coverage`, but raise AssertionError with the explanation unless it agrees."""
+    """Do as `check_coverage`, with the same parameters, and return the verdict if it agrees.
+
+    Raises
+    ------
+    AssertionError
+        With the explanation, if it is refuted or inconclusive.
+    """
     __tracebackhide__ = True
     return check_coverage(estimator, target, models, **options).require()

@@ -29,11 +29,22 @@ def judge(
     loss: str | float = "mae",
     name: str = "the estimator",
 ) -> Verdict:
-    """Judge whether errors fall as `rate`, a formula in n.
+    """Judge whether errors that were simulated elsewhere fall as `rate`.
 
-    `n` and `errors` have one entry for each replication: its sample size, and its estimate minus
-    the truth. NaN is a failed replication, and copies count once. The options are as in
-    `check_rate`.
+    Parameters
+    ----------
+    n, errors : array_like
+        For each replication, its sample size, and its estimate less the truth. NaN is a failed
+        replication, and copies count once.
+    rate : str
+        A formula in n.
+    sharp, gap, loss, name
+        As in `check_rate`.
+
+    Returns
+    -------
+    Verdict
+        It speaks of the sizes given, since it cannot ask for larger ones.
 
     Examples
     --------

@@ -47,11 +47,38 @@ def check_limit(
 
     Parameters
     ----------
-    estimator, target, models : as for `check_rate`; the error must be one number
-    law : a frozen continuous distribution of scipy, or a function from a model or problem to one
-    rate : a formula in n, whose constants count; by default the problem's, or theory's
-    min_n, max_n : the first sample size, and the largest that may be reached
-    seed, examples, name, seconds, n_jobs, checkpoint, progress : as in `check_rate`
+    estimator, target, models
+        As for `check_rate`. The error, the estimate less the truth, must be one number.
+    law : distribution or callable
+        A frozen continuous distribution of scipy, or a function from a model or problem to one.
+    rate : str, optional
+        A formula in n, whose constants count; by default the problem's, or theory's.
+    min_n, max_n : int, optional
+        The first sample size, by default 256, and the largest that may be reached, 262,144.
+    seed, examples, name, seconds, n_jobs, checkpoint, progress
+        As in `check_rate`.
+
+    Returns
+    -------
+    LimitVerdict
+        The outcome and, after a refutation, whether the centre, scale or shape is wrong.
+
+    Notes
+    -----
+    A weighted line is fitted through the Q-Q plot, from the 1% quantile to the 99%. Its height is
+    the centre, its slope the scale, and the root mean square of its residuals the shape. Centre and
+    shape are in the law's standard deviations, or IQR/1.349 if its tails are very heavy.
+
+    The distance to the law is the length of the three together, with a bootstrap standard error. A
+    centre of 0.25, a scale of 1.15 and a shape of 0.12 are each a distance of 1; Laplace's law
+    against Gauss's has the shape 0.13. Sizes rise by factors of four.
+
+    1. From n = 4,096, a model agrees if the distance is surely below 0.9 and has settled.
+    2. From n = 16,384, the claim is refuted if the distance is surely above 0.4, and over the last
+       three steps has surely fallen more slowly than n^(-0.08).
+    3. Otherwise the check goes on to the next size, and at `max_n` it is inconclusive.
+
+    Under a lower `max_n`, the last size decides. A failed replication makes a pass inconclusive.
 
     Examples
     --------
@@ -88,7 +115,13 @@ def check_limit(
 
 
 def assert_limit(estimator: Any, target: Any, models: Any = None, **options: Any) -> LimitVerdict:
-    """Do as `check_limit`, but raise AssertionError with the explanation unless it agrees."""
+    """Do as `check_limit`, with the same parameters, and return the verdict if it agrees.
+
+    Raises
+    ------
+    AssertionError
+        With the explanation, if it is refuted or inconclusive.
+    """
     __tracebackhide__ = True
     return check_limit(estimator, target, models, **options).require()
 

@@ -41,29 +41,67 @@ def check_rate(
 
     Parameters
     ----------
-    estimator : a function of X and y, a scikit-learn regressor, or a function that returns one
-    target : "E[g(m)]", "P(m > t)", "sigma^2", "m(x0)", "L2", "sup" or another that the manual
-        lists, or a function of the model; or, in place of both target and models, a `Problem`,
-        a list of them or a strategy of them
-    models : a strategy (by default `models()`), a `Model`, a list of them, or `worst_case()`
-    rate : a formula in n, in place of the rate that theory derives
-    sharp : also refute an error that falls faster
-    seed : the same seed gives the same numbers
-    max_n, min_n : bounds on the sample size
-    gap : the shortfall in the exponent that must not pass; 0.05 is thorough
-    loss : "mae", "rmse", "median", or a quantile of |error| such as 0.9
-    examples : how many models to take from a strategy
-    sampler : "local" draws only the rows nearest x0, "full" whole samples; "auto" finds out
-    shrink : after a refutation on a generated model, look for a simpler one
-    replications : how many to run at each n, as in {100: 500, 400: 500, 1600: 500}, in place of
-        the check's own choice
-    seconds : a budget, within which the best verdict so far is returned
-    name : what the verdict calls the estimator; by default, its own name or source
-    n_jobs : how many of joblib's workers to use, -1 for all; the numbers stay the same
-    checkpoint : a folder in which to keep finished work, from which a rerun resumes
-    progress : whether to show the time left; by default, only on a terminal
+    estimator : callable or scikit-learn estimator
+        A function of the sample, an object with `fit`, or a function that returns such an object.
+        It gets `n`, `rng` and other hints by naming them as parameters without a default.
+    target : Problem, str or callable
+        A `Problem`, or a list or a strategy of them. Or what to estimate on `models`: "E[g(m)]",
+        "P(m > t)", "sigma^2", "m(x0)", "L2", "sup", another target that the manual lists, or a
+        function of the model.
+    models : strategy, Model or list, optional
+        By default `models()`. It may also be `densities()`, `treatments()` or `worst_case()`.
+    rate : str or theory.Derivation, optional
+        A formula in n, in place of the problem's rate or theory's. On models it may use d, s,
+        margin and sigma. A sum is held to its slowest term.
+    sharp : bool
+        Also refute an error that falls faster. Otherwise the rate is an upper bound.
+    seed : int
+        The same seed gives the same numbers, unless the verdict is `limited`.
+    max_n, min_n : int, optional
+        The sample sizes for which the claim is made; `max_n` is at least 64. A slow estimator needs
+        neither, since the check forecasts what each size would cost. No size up to `max_n` is
+        skipped for its time, and a claim can be refuted at that size.
+    gap : float
+        The shortfall in the exponent that must not pass. 0.05 is thorough, and dearer.
+    loss : str or float
+        "mae" (mean absolute error), "rmse", "median", or a quantile of the absolute error.
+    examples : int
+        How many models or problems to take from a strategy.
+    sampler : {"auto", "local", "full"}
+        For "m(x0)": "local" draws only the rows nearest x0, and "full" whole samples.
+    shrink : bool
+        After a refutation on a generated model, look for a simpler one.
+    replications : dict, optional
+        About how many to run at each n, as in {100: 500, 400: 500, 1600: 500}, in place of the
+        check's own choice. Counts are rounded up to whole batches.
+    name : str, optional
+        What the verdict calls the estimator; by default, its own name or source.
+    seconds : float, optional
+        A budget of wall time, at the end of which the verdict so far is returned.
+    n_jobs : int, optional
+        How many of joblib's workers to use; -1 for every core.
+    checkpoint : path, optional
+        A folder in which to keep finished work, from which a rerun resumes.
+    progress : bool, optional
+        Whether to show the time left; by default, only on a terminal.
+
+    Returns
+    -------
+    Verdict
+        "agrees", "refuted" or "inconclusive", with the evidence.
+
+    Notes
+    -----
+    A rate holds if risk / rate stays bounded as n grows. The check simulates at rising sizes, and
+    weighs the slope of that ratio by sequential likelihood ratios, whose error rates follow from
+    Ville's inequality. One refuted model refutes the claim.
 
     After Ctrl-C, `last_verdict()` returns what had been found.
+
+    References
+    ----------
+    A. Ramdas, P. Grünwald, V. Vovk and G. Shafer (2023). Game-theoretic statistics and safe
+    anytime-valid inference. Statistical Science 38(4), 576-601.
 
     Examples
     --------
@@ -87,7 +125,13 @@ def check_rate(
 
 
 def assert_rate(estimator: Any, target: Any, models: Any = None, **options: Any) -> Verdict:
-    """Do as `check_rate`, but raise AssertionError with the explanation unless it agrees."""
+    """Do as `check_rate`, with the same parameters, and return the verdict if it agrees.
+
+    Raises
+    ------
+    AssertionError
+        With the explanation, if it is refuted or inconclusive.
+    """
     __tracebackhide__ = True
     return check_rate(estimator, target, models, **options).require()
 

@@ -44,12 +44,35 @@ def check_size(
 
     Parameters
     ----------
-    test : is called as an estimator is, and returns a p-value or a result with a `.pvalue`
-    problem : a `Problem` on whose samples the null is true, or several; or a target, and `models`
-    alpha : the test rejects where its p-value is at most this
-    n : the sample size, or a list of sizes at each of which the level must hold
-    sharp : also refute a test that rejects too rarely
-    seed, examples, shrink, name, seconds, n_jobs, checkpoint, progress : as in `check_rate`
+    test : callable
+        It is called as an estimator is, and returns a p-value or a result with a `.pvalue`.
+    problem, models
+        A `Problem` on whose samples the null is true, or a list or a strategy of them. It needs no
+        truth. Or a target and its models, as for `check_rate`.
+    alpha : float
+        The test rejects where its p-value is at most this; from 0.001 to 0.5.
+    n : int or list of int
+        The sample size, or several at each of which the level must hold.
+    sharp : bool
+        Also refute a test that rejects too rarely, as a conservative or discrete one does. At the
+        level 5%, a size of 4.5% then agrees, 4% is not refuted, and 3% is.
+    seed, examples, shrink, name, seconds, n_jobs, checkpoint, progress
+        As in `check_rate`.
+
+    Returns
+    -------
+    SizeVerdict
+        The outcome at `alpha`, with the rejection rates at 1%, 5% and 10%.
+
+    Notes
+    -----
+    The procedure is that of `check_coverage`, with a rejection as a miss. A p-value that is NaN or
+    outside [0, 1] is a failed replication, and makes a pass inconclusive.
+
+    References
+    ----------
+    A. Ramdas, P. Grünwald, V. Vovk and G. Shafer (2023). Game-theoretic statistics and safe
+    anytime-valid inference. Statistical Science 38(4), 576-601.
 
     Examples
     --------
@@ -86,7 +109,13 @@ def check_size(
 
 
 def assert_size(test: Any, problem: Any, models: Any = None, **options: Any) -> SizeVerdict:
-    """Do as `check_size`, but raise AssertionError with the explanation unless it agrees."""
+    """Do as `check_size`, with the same parameters, and return the verdict if it agrees.
+
+    Raises
+    ------
+    AssertionError
+        With the explanation, if it is refuted or inconclusive.
+    """
     __tracebackhide__ = True
     return check_size(test, problem, models, **options).require()
 

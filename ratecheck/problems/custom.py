@@ -34,14 +34,21 @@ class Problem:
 
     Parameters
     ----------
-    sample : `sample(n, rng)` returns the estimator's arguments: a tuple of them, a single one,
-        or a `Sample`, which can carry a truth of its own and hints
-    truth : any object; only `error` sees it
-    error : `error(estimate, truth)` returns a number, or an array whose size is its root mean
-        square; by default, estimate - truth
-    rate : the claimed rate, a formula in n, for checks that give none
-    name : what verdicts call it; by default, the call that built it
-    exchangeable : whether the order of the rows means nothing; `check_properties` then demands it
+    sample : callable
+        `sample(n, rng)` returns the estimator's arguments: a tuple of them, a single one, or a
+        `Sample`, which can carry a truth of its own and hints. They are not copied, so copy a fixed
+        design if the estimator may change it.
+    truth : object, optional
+        Only `error` sees it.
+    error : callable, optional
+        `error(estimate, truth)` returns a number, or an array whose size is its root mean square
+        and whose length depends on n alone. By default it is estimate - truth.
+    rate : str, optional
+        The claimed rate, a formula in n, for checks that give none.
+    name : str, optional
+        What verdicts call it; by default, the call that built it.
+    exchangeable : bool
+        Whether the order of the rows means nothing; `check_properties` then demands it.
 
     Examples
     --------

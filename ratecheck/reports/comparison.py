@@ -100,6 +100,7 @@ class Comparison(Report):
         return latex(self._table(columns), caption, label)
 
     def to_markdown(self, columns: Sequence[str] | None = None) -> str:
+        """Return the same table as Markdown."""
         return tables.markdown(self._table(columns))
 
     def plot(self, measure: str | None = None) -> "Figure":

@@ -15,9 +15,23 @@ from ratecheck.reports.result import Result, commonest
 class Verdict(Result):
     """Whether an estimator's error falls as claimed. Truthy only if `outcome` is "agrees".
 
-    There is a finding for each model or problem. The first explains the outcome, and `model` is
-    its model or problem. `derivation` is theory's working, if the rate was derived.
-    `limited` says how time or memory shaped the check, and `remark` how a table was read.
+    Attributes
+    ----------
+    outcome : str
+        "agrees", "refuted" or "inconclusive".
+    findings : tuple
+        One for each model or problem; the first explains the outcome. Its `rungs` hold the risk,
+        bias and spread at each n, with the raw errors, and its `span` the sizes that decided.
+    model : Model or Problem
+        That of the first finding: the counterexample, or the closest call.
+    replay : str
+        A line of Python that repeats its numbers.
+    derivation : str or None
+        Theory's working, if the rate was derived.
+    limited : str or None
+        How time or memory shaped the check, if either did.
+    remark : str or None
+        How a table was read.
     """
 
     outcome: Outcome
@@ -58,6 +72,7 @@ class Verdict(Result):
 
     @property
     def sizes(self) -> tuple[float, ...]:
+        """The sample sizes of the first finding."""
         return tuple(rung.n for rung in self.finding.rungs)
 
     @property

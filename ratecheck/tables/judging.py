@@ -36,10 +36,21 @@ def judge_table(
 
     Parameters
     ----------
-    rate : a formula in n, at which the error is claimed to fall
-    level : the coverage that the intervals claim
-    sharp, gap, loss : as in `check_rate`; a summary has the loss of its column
-    options : those of `ratecheck table`
+    path : path or pandas.DataFrame
+        A row for each replication, or a summary with a row for each size.
+    rate : str, optional
+        A formula in n, at which the error is claimed to fall.
+    level : float, optional
+        The coverage that the intervals claim.
+    sharp, gap, loss
+        As in `check_rate`. A summary has the loss of its column.
+    **options
+        Those of `ratecheck table`, such as `truth`, `by` and `replications`.
+
+    Returns
+    -------
+    list of Result
+        A verdict for each claim and group.
 
     Examples
     --------

@@ -24,8 +24,24 @@ _LEVEL = 0.95  # of the intervals and the tests that standard errors give
 def measure_table(path: Source, **options: Any) -> Comparison:
     """Return the bias, spread and RMSE of each method, setting and size. Nothing is judged.
 
-    Standard errors, or the ends of intervals, add coverage, width and the power against 0. The
-    options are those of `ratecheck table`.
+    Standard errors, or the ends of intervals, add coverage, width and the power against 0.
+
+    Parameters
+    ----------
+    path : path or pandas.DataFrame
+        A row for each replication.
+    **options
+        Those of `ratecheck table`, such as `estimate`, `truth`, `se` and `by`.
+
+    Returns
+    -------
+    Comparison
+        As from `compare`.
+
+    References
+    ----------
+    T. P. Morris, I. R. White and M. J. Crowther (2019). Using simulation studies to evaluate
+    statistical methods. Statistics in Medicine 38(11), 2074-2102.
 
     Examples
     --------

@@ -30,18 +30,29 @@ def read_table(
     encoding: str = "utf-8",
     **others: Any,
 ) -> Any:
-    """Return the sizes and errors as a `Table`; for several groups or methods, a dict of them.
+    """Read the sample sizes and errors of a saved simulation.
 
     Parameters
     ----------
-    path : a file with one row for each replication, or a data frame
-    n, error, estimate, truth : names of columns, in any letter case. By default they are `n` and
-        `error`, or `n`, `estimate` and `truth`. A list names a column for each method, and the
-        truth may be a number
-    by : a column, or several, whose values split the rows into groups
-    decimal : "." or ",", needed only if the file does not show which it uses
-    encoding : that of the file
-    others : further options of `ratecheck table`, such as `sheet`, `pool` and `mse`
+    path : path or pandas.DataFrame
+        A row for each replication.
+    n, error, estimate, truth : str, optional
+        Names of columns, in any letter case. By default they are `n` and `error`, or `n`,
+        `estimate` and `truth`. A list names a column for each method, and the truth may be a
+        number.
+    by : str or list of str, optional
+        Columns whose values split the rows into groups.
+    decimal : {".", ","}, optional
+        Needed only if the file does not show which it uses.
+    encoding : str
+        That of the file.
+    **others
+        Further options of `ratecheck table`, such as `sheet`, `pool` and `mse`.
+
+    Returns
+    -------
+    Table or dict
+        The pair (n, errors), which `judge` takes; for several groups or methods, a dict of them.
 
     Examples
     --------

@@ -20,6 +20,25 @@ from .optimum import Balance
 def balance(bound: Formula, *, over: str | sp.Symbol, assume: Assumptions = None) -> Balance:
     """Minimise a sum of positive terms in n and the tuning parameter `over`, as n grows.
 
+    Parameters
+    ----------
+    bound : str
+        A formula in n and the tuning parameter.
+    over : str
+        The name of that parameter.
+    assume : str or list of str, optional
+        Comparisons that the other symbols satisfy, such as "s > 1".
+
+    Returns
+    -------
+    Balance
+        The order of the best parameter and of the bound there, with the working.
+
+    Raises
+    ------
+    CannotDerive
+        If no optimum can be justified.
+
     Examples
     --------
     >>> best = balance("k^(-1/2) + (k/n)^(s/d)", over="k")

@@ -23,8 +23,20 @@ Formula = Any  # text, a number or a sympy expression
 def parse(formula: Formula, *, variables: Iterable[str] | None = None) -> sp.Basic:
     """Return text, a number or a sympy expression as an expression in our own symbols.
 
-    Decimals are exact. A comparison stays a condition unless it is used in arithmetic, where
-    it is an indicator. If `variables` is given, any other symbol is an error.
+    Decimals are exact. A comparison stays a condition unless it is used in arithmetic, where it is
+    an indicator.
+
+    Parameters
+    ----------
+    formula : str, number or sympy expression
+        Text is parsed against an allow-list, and never run.
+    variables : list of str, optional
+        If given, any other symbol is an error.
+
+    Returns
+    -------
+    sympy.Basic
+        A quantity or a condition.
 
     Examples
     --------

@@ -71,8 +71,18 @@ class ImprovedRate(Derivation):
 def improved_rate(method: str, *, d: Formula, s: Formula = 1) -> ImprovedRate:
     """Derive the rate of a bias-corrected estimator, where m is s-smooth in d dimensions.
 
-    The methods for E[m²] and the noise variance are "difference" and "extrapolated". Those for
-    E[g(m)] with a smooth g are "one-step" and "second-order".
+    Parameters
+    ----------
+    method : str
+        "difference" or "extrapolated" for E[m²] and the noise variance; "one-step" or
+        "second-order" for E[g(m)] with a smooth g.
+    d, s : number or formula
+        The dimension and the Hölder smoothness.
+
+    Returns
+    -------
+    ImprovedRate
+        The rate and the number of neighbours, with the hypotheses in its working.
 
     Examples
     --------

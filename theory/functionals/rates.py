@@ -45,7 +45,23 @@ def functional_rate(
 ) -> FunctionalRate:
     """Derive the rate for E[g(m(X))], where m is s-smooth in d dimensions.
 
-    Near a jump of g at t, P(|m(X) - t| < u) is at most of order u^margin.
+    Parameters
+    ----------
+    g : str
+        A formula in m, or a condition such as "m > 0.5".
+    d, s : number or formula
+        The dimension and the Hölder smoothness.
+    margin : number or formula
+        Near a jump of g at t, `P(|m(X) - t| < u)` is at most of order u^margin.
+
+    Returns
+    -------
+    FunctionalRate
+        The rate that nearest neighbours guarantee, and their number.
+
+    References
+    ----------
+    Y.-C. Chen (2026). Fast rate of a nearest neighbor estimate for a global parameter.
 
     Examples
     --------

@@ -34,11 +34,18 @@ def limiting_variance(
 
     Parameters
     ----------
-    method
-        "one-step", which attains the efficiency bound for any smooth g; or, for m² only,
-        "product" (Chen's estimator) and "difference".
-    mean
+    method : str
+        "one-step", which attains the efficiency bound for any smooth g; or, for m² only, "product"
+        (Chen's estimator) and "difference".
+    d, g, sigma, kurtosis : number or formula
+        The dimension, the function of m, and the moments of the noise.
+    mean : callable
         Takes a formula in m and returns its mean under your model. By default it stays as E(…).
+
+    Returns
+    -------
+    sympy.Expr
+        The limit.
 
     Examples
     --------

@@ -68,8 +68,27 @@ def pointwise_rate(
 ) -> PointwiseRate:
     """Solve the bandwidth equation for a modulus and a design, each a formula in h.
 
-    Give the design as its density `nu` at distance h from x0, or as its integral `F`. A pair
-    gives the left and the right of x0 separately, with 0 for a side without mass.
+    Parameters
+    ----------
+    omega : str
+        The modulus of continuity at x0.
+    nu, F : str or pair
+        The design, as its density at distance h from x0 or as the integral of that; give one. A
+        pair gives the left and the right of x0, with 0 for a side without mass.
+    sigma : number or formula
+        The standard deviation of the noise.
+    assume : str or list of str, optional
+        Comparisons that the symbols satisfy, such as "beta > -1".
+
+    Returns
+    -------
+    PointwiseRate
+        The bandwidth and the minimax rate, with the working.
+
+    References
+    ----------
+    S. Gaïffas (2005). Convergence rates for pointwise curve estimation with a degenerate design.
+    Mathematical Methods of Statistics 14(1).
 
     Examples
     --------

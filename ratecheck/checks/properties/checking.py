@@ -39,13 +39,25 @@ def check_properties(
 
     Parameters
     ----------
-    estimator, target, name : as for `check_rate`
-    d, s : the dimension of X, and the smoothness that the estimator is told
-    waive : properties to leave out, each with its reason: {"row order": "splits the sample"}
-    strict : also demand "tie order" and "narrow integers"
-    only : the properties to check, in place of all
-    examples : how many samples each property is tried on
-    seed : the same seed gives the same samples
+    estimator, target, name
+        As for `check_rate`.
+    d, s
+        The dimension of X, and the smoothness that the estimator is told.
+    waive : dict, optional
+        Properties to leave out, each with its reason: {"row order": "splits the sample"}.
+    strict : bool
+        Also demand "tie order" and "narrow integers".
+    only : str or list of str, optional
+        The properties to check, in place of all.
+    examples : int
+        How many samples each property is tried on.
+    seed : int
+        The same seed gives the same samples.
+
+    Returns
+    -------
+    PropertyVerdict
+        The result for each property, with a counterexample of a few rows where one fails.
 
     Examples
     --------
@@ -91,8 +103,19 @@ def parametrize_with_properties(
 ) -> pytest.MarkDecorator:
     """Return a decorator that makes one test for each estimator and property.
 
-    `estimators` is one estimator or a list. The options are those of `check_properties`. A waived
-    property is reported as an expected failure, and one that does not apply is skipped.
+    A waived property is reported as an expected failure, and one that does not apply is skipped.
+
+    Parameters
+    ----------
+    estimators : callable or list
+        One estimator or several.
+    target, waive, strict, **options
+        As in `check_properties`.
+
+    Returns
+    -------
+    pytest.MarkDecorator
+        For a test that takes `estimator` and `check`.
 
     Examples
     --------

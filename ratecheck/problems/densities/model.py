@@ -32,12 +32,20 @@ class Density(StatedModel):
 
     Parameters
     ----------
-    mixture : a frozen continuous distribution of scipy, its text such as "gamma(3)", or several
-    weights : of the components; equal by default
-    d : the dimension
-    s : the Hölder smoothness that the claim may assume
-    x0 : the point of "f(x0)", or its first coordinate; by default, the first component's median
-    wander : how far X, and x0 with it, move between replications of "f(x0)", in units of `scale`
+    mixture : distribution, str or list
+        A frozen continuous distribution of scipy, its text such as "gamma(3)", or several.
+    weights : list of float, optional
+        Those of the components; equal by default.
+    d, correlation
+        The dimension, and the correlation above.
+    s : float
+        The Hölder smoothness. It is your claim, and is not verified.
+    location, scale : float
+        Those of every coordinate.
+    x0 : float, optional
+        The point of "f(x0)", or its first coordinate; by default, the first component's median.
+    wander : float
+        How far X, and x0 with it, move between replications of "f(x0)", in units of `scale`.
 
     Examples
     --------

@@ -24,8 +24,18 @@ class _Shape(NamedTuple):
 def densities(d: Any = 1, s: Any = 2, *, scale: Any = _SCALES) -> st.SearchStrategy[Density]:
     """Return a strategy of skewed, multimodal and cusped densities of smoothness s.
 
-    Each argument is as in `Density`, and may be a value or a strategy. The targets are "f(x0)",
-    "L2" and "entropy", and the estimator takes X alone.
+    The targets are "f(x0)", "L2" and "entropy", and the estimator takes X alone.
+
+    Parameters
+    ----------
+    d, s, scale
+        As in `Density`; each may be a value or a strategy. By default the scale runs from 0.001 to
+        1,000.
+
+    Returns
+    -------
+    strategy of Density
+        To pass to a check as its `models`.
 
     Examples
     --------

@@ -79,9 +79,19 @@ class WorstCase:
 
 
 def worst_case(d: int = 1, s: float = 1, nu: Any = None, *, sigma: Any = (0.1, 1)) -> WorstCase:
-    """Return a family of which a check judges the largest risk at each n.
+    """Return a family of waves, of which a check judges the largest risk at each n.
 
-    `sigma` is one noise level or several; each is judged by itself.
+    Parameters
+    ----------
+    d, s, nu
+        As in `Model`.
+    sigma : float or tuple of float
+        One noise level or several; each is judged by itself.
+
+    Returns
+    -------
+    WorstCase
+        To pass to `check_rate` as its `models`.
 
     Examples
     --------

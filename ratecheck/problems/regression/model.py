@@ -46,22 +46,40 @@ class Model:
 
     Parameters
     ----------
-    m : a formula in x (x1, x2, … for d > 1), or a callable from an (n, d) array to n values
-    d : the dimension; a matrix or a joint design brings its own
-    sigma : the standard deviation of the noise, a number or a formula in x
-    s, margin : the Hölder smoothness and the margin exponent that the claim may assume
-    noise : "gaussian", "bounded", "skewed", "heavy" or a frozen scipy distribution, which is
-        standardised; or "bernoulli" or "poisson", for outcomes whose mean is m
-    design : "uniform" on the unit cube, a density in x or a frozen scipy distribution, for every
-        coordinate or one for each; a multivariate distribution; or a matrix whose rows are drawn
-    dependence : the rank correlation of each coordinate with the one before, to within 0.01
-    nu : instead of `design`, the density's shape around x0 = 0, in h; or a pair (left, right)
-    x0 : the point of the target "m(x0)"; the centre of the design by default
-    omega : the modulus of continuity at x0, a formula in h; h^s by default
-    wander : how far m, and x0 with it, move between replications, so that bin edges average out
-    adaptable : whether a check may move and rescale m to suit its target, as for generated models
-    monotone : whether m rises in every coordinate, and must still do so when it is adapted
-    name : shown in its repr, to tell callable models apart
+    m : str or callable
+        A formula in x (x1, x2, … for d > 1), or a callable from an (n, d) array to n values.
+    d : int
+        The dimension, at most 50. A matrix or a joint design brings its own.
+    sigma : float or str
+        The standard deviation of the noise, a number or a formula in x.
+    s, margin : float
+        The Hölder smoothness, and the exponent in `P(|m(X) - t| < u) ≲ u^margin`. They are your
+        claim about m, and are not verified.
+    noise : str or distribution
+        "gaussian", "bounded" (uniform), "skewed" (the cube of a uniform), "heavy" (Student's t₅) or
+        a frozen scipy distribution, which is standardised. Or "bernoulli" or "poisson", for
+        outcomes whose mean is m.
+    design : str, distribution or array_like
+        "uniform" on the unit cube, a positive density in x that need not be normalised, or a frozen
+        scipy distribution, for every coordinate or one for each. Or a multivariate distribution, or
+        a matrix whose rows are drawn.
+    dependence : float
+        The rank correlation of each coordinate with the one before, to within 0.01. The margins
+        stay, and a density bounded below stays so.
+    nu : str or pair of str, optional
+        Instead of `design`, the density's shape around x0 = 0, in h; or a pair (left, right).
+    x0 : float or array_like, optional
+        The point of the target "m(x0)"; the centre of the design by default.
+    omega : str, optional
+        The modulus of continuity at x0, a formula in h; h^s by default.
+    wander : float
+        How far m, and x0 with it, move between replications, so that bin edges average out.
+    adaptable : bool
+        Whether a check may move and rescale m to suit its target, as for generated models.
+    monotone : bool
+        Whether m rises in every coordinate, and must still do so when it is adapted.
+    name : str, optional
+        Shown in its repr, to tell callable models apart.
 
     Examples
     --------

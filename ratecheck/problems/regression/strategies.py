@@ -46,16 +46,26 @@ def models(
 ) -> st.SearchStrategy[Model]:
     """Return a strategy of models of smoothness s in d dimensions.
 
-    Each argument is as in `Model`, and may be a value or a strategy. What is left out is drawn.
-    With `omega`, the functions have that modulus at x0 and attain it. A check adapts each model's
-    level, range and noise to its target.
+    What is left out is drawn. A check adapts each model's level, range and noise to its target.
 
     Parameters
     ----------
-    d : 1 by default, or 2 if the coordinates are to be dependent
-    heteroscedastic : whether the size of the noise varies across the design
-    dependent : whether each coordinate, where there are several, depends on the one before
-    monotone : whether m rises in every coordinate
+    d : int or strategy, optional
+        1 by default, or 2 if the coordinates are to be dependent.
+    s, nu, margin, sigma, noise, design, x0, omega
+        As in `Model`; each may be a value or a strategy. With `omega`, the functions have that
+        modulus at x0 and attain it.
+    heteroscedastic : bool
+        Whether the size of the noise varies across the design.
+    dependent : bool
+        Whether each coordinate, where there are several, depends on the one before.
+    monotone : bool
+        Whether m rises in every coordinate.
+
+    Returns
+    -------
+    strategy of Model
+        To pass to a check as its `models`.
 
     Examples
     --------
@@ -173,7 +183,12 @@ def _designs(draw: st.DrawFn, d: int) -> str | tuple[str, ...]:
 
 
 def design_shapes() -> st.SearchStrategy[str | tuple[str, str]]:
-    """Return a strategy of shapes ν for `models(nu=...)`: with logs, lopsided, one-sided."""
+    """Return a strategy of shapes ν for `models(nu=...)`: with logs, lopsided, one-sided.
+
+    Examples
+    --------
+    >>> on_any_design = models(nu=design_shapes())
+    """
     powers = st.sampled_from(["1", "h", "h^2", "h^3", "h^(1/2)", "h^(-1/2)", "h^(-3/4)"])
     logs = st.sampled_from(["", "*log(1/h)", "/log(1/h)", "*log(1/h)^2"])
     sides = st.builds(str.__add__, powers, logs)
@@ -181,7 +196,12 @@ def design_shapes() -> st.SearchStrategy[str | tuple[str, str]]:
 
 
 def moduli(s: float = 1) -> st.SearchStrategy[str]:
-    """Return a strategy of moduli ω of index s for `models(s=s, omega=...)`, some with logs."""
+    """Return a strategy of moduli ω of index s for `models(s=s, omega=...)`, some with logs.
+
+    Examples
+    --------
+    >>> with_any_modulus = models(s=1, omega=moduli(1))
+    """
     s = number_between("s", s, *SMOOTHNESS_RANGE)
     logs = st.sampled_from(["", "*log(1/h)^(1/2)", "/log(1/h)", "*log(1/h)"])
     return st.builds(f"{{}}*h^{s:g}{{}}".format, st.sampled_from([1, 2, 0.5]), logs)

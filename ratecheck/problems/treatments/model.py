@@ -27,9 +27,12 @@ class Treatment(StatedModel):
 
     Parameters
     ----------
-    propensity, baseline, effect : formulas in x1, x2, … (x for d = 1)
-    s : the Hölder smoothness of all three that the claim may assume
-    d, sigma, noise, design, dependence : as in `Model`, given as numbers, text or scipy's laws
+    propensity, baseline, effect : str
+        Formulas in x1, x2, … (x for d = 1).
+    s : float
+        The Hölder smoothness of all three that the claim may assume.
+    d, sigma, noise, design, dependence
+        As in `Model`, given as numbers, text or scipy's laws.
 
     Examples
     --------

@@ -40,10 +40,17 @@ def treatments(
 
     Parameters
     ----------
-    d, s, sigma, noise : as in `Treatment`; each may be a value or a strategy
-    linear : what a linear model gets right: the logit of the "propensity", the mean "outcomes",
-        "both" or "neither". With "either", each study has exactly one of the two, so a doubly
-        robust estimator passes, and one that relies on either model is refuted.
+    d, s, sigma, noise
+        As in `Treatment`; each may be a value or a strategy.
+    linear : str
+        What a linear model gets right: the logit of the "propensity", the mean "outcomes", "both"
+        or "neither". With "either", each study has exactly one of the two, so a doubly robust
+        estimator passes, and one that relies on either model is refuted.
+
+    Returns
+    -------
+    strategy of Treatment
+        To pass to a check as its `models`.
 
     Examples
     --------
