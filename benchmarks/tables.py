@@ -30,9 +30,11 @@ def save(path, rows, *, methods=(), failures=0.0, **style):
 
 def cost(code):
     """Return the least CPU seconds and megabytes of three runs."""
-    runs = []
+    runs, quiet = [], [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     for _ in range(3):
-        child = os.posix_spawn(sys.executable, [sys.executable, "-c", code], os.environ)
+        child = os.posix_spawn(
+            sys.executable, [sys.executable, "-c", code], os.environ, file_actions=quiet
+        )
         _, status, usage = os.wait4(child, 0)
         assert status == 0, code
         runs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
@@ -53,7 +55,11 @@ if __name__ == "__main__":
             save(path, rows, **contents, **style)
             peer = cost(f"import pandas; pandas.read_csv({path!r}, **{style})")
             print(f"{name}: pandas {peer[0]:.1f} s, {peer[1]:.0f} MB")
-            for call, rate in [("read_table", ""), ("judge_table", "'n^(-1/2)', ")]:
-                ours = cost(f"import ratecheck; ratecheck.{call}({path!r}, {rate}by={by!r})")
+            words = ["table", path, "--rate", "n^(-1/2)", *["--by", by] * bool(by)]
+            for call, code in {
+                "read_table": f"import ratecheck; ratecheck.read_table({path!r}, by={by!r})",
+                "the command": f"from ratecheck.cli import main; assert main({words}) != 2",
+            }.items():
+                ours = cost(code)
                 time, memory = ours / peer
                 print(f"  {call}: {ours[0]:.1f} s ({time:.2f}x), {ours[1]:.0f} MB ({memory:.2f}x)")

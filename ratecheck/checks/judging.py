@@ -65,9 +65,10 @@ def judge(
         raise ValueError(
             f"n must be a sample size of at least 1, but n[{bad[0]}] is {sizes[bad[0]]}"
         )
-    order = np.argsort(sizes, kind="stable")
+    count = len(sizes)
+    order = slice(None) if np.all(sizes[:-1] <= sizes[1:]) else np.argsort(sizes, kind="stable")
     sizes, errors = without_copies(sizes[order], errors[order])
-    copied = len(order) - len(sizes)
+    copied = count - len(sizes)
     remark = (
         f"{copied:,} errors are copies, as from reused seeds, and are left out" if copied else None
     )
@@ -107,7 +108,7 @@ def _column(name: str, values: Any) -> Array:
 
 def _groups(sizes: Array, least: int) -> list[slice]:
     """Return the stretches of the sorted sizes that make up each rung."""
-    is_crowded = np.count_nonzero(np.diff(sizes)) >= _MOST_RUNGS
+    is_crowded = np.count_nonzero(sizes[1:] != sizes[:-1]) >= _MOST_RUNGS
     width = (sizes[-1] / sizes[0]) ** (1 / _MOST_RUNGS) if is_crowded else 1
     starts = [0]
     while True:

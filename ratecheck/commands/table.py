@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import ratecheck
 from ratecheck.commands import outcomes
+from ratecheck.commands.loading import never_collected
 from ratecheck.journal import as_json
 
 if TYPE_CHECKING:
@@ -63,25 +64,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from ratecheck.tables.options import Unclear
-
-    folder = outcomes.report_folder(arguments)
-    options = outcomes.given(arguments, (*_READING, *_FOR_EACH_METHOD))
     has_claim = arguments.rate is not None or arguments.level is not None
+    with never_collected():
+        from ratecheck.tables.options import Unclear
+
+        function = ratecheck.judge_table if has_claim else ratecheck.measure_table
+    folder = outcomes.report_folder(arguments)
+    options = outcomes.given(arguments, (*_READING, *_FOR_EACH_METHOD, *_CLAIMS * has_claim))
     for name in ("latex", "markdown") if has_claim else ("sharp", "gap", "loss"):
         if getattr(arguments, name):
             raise ValueError(f"--{name} goes only with{'out' * has_claim} --rate or --level")
     try:
-        if not has_claim:
-            return _measures(ratecheck.measure_table(arguments.file, **options), arguments, folder)
-        claims = outcomes.given(arguments, _CLAIMS)
-        verdicts = ratecheck.judge_table(arguments.file, **claims, **options)
+        found: Any = function(arguments.file, **options)
     except Unclear as doubt:
         commands = (_command(vars(arguments) | remedy) for remedy in doubt.remedies)
         raise ValueError("\n  ".join([f"{doubt.problem}:", *commands])) from None
-    is_grouped = bool(arguments.by) or len(verdicts) > 1
-    text = _overview(verdicts) if len(verdicts) > 1 else None
-    return outcomes.show(verdicts, folder, json=arguments.json, grouped=is_grouped, text=text)
+    if not has_claim:
+        return _measures(found, arguments, folder)
+    is_grouped = bool(arguments.by) or len(found) > 1
+    text = _overview(found) if len(found) > 1 else None
+    return outcomes.show(found, folder, json=arguments.json, grouped=is_grouped, text=text)
 
 
 def _command(settings: dict[str, Any]) -> str:

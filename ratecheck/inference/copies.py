@@ -46,7 +46,9 @@ def without_copies(sizes: Array, errors: Array) -> tuple[Array, Array]:
 def copies(values: Array) -> Rows:
     """Return the rows that add no evidence, among the replications at one size."""
     is_finite = np.isfinite(values)
-    factor = _copy_factor(np.sort(values[is_finite]))
+    ordered = values[is_finite]
+    ordered.sort()
+    factor = _copy_factor(ordered)
     if factor < _LEAST_COPIES:
         return np.empty(0, np.intp)
     finite = np.flatnonzero(is_finite)

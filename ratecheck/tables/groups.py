@@ -48,7 +48,10 @@ class Group:
         sizes = self.columns["n"][order]
         starts = np.flatnonzero(np.r_[True, sizes[1:] != sizes[:-1]])
         if len(starts) > settings.MOST_GROUPS:
-            raise ValueError(f"there are {len(starts)} sizes, too many to take one at a time")
+            raise ValueError(
+                f"there are {len(starts)} sizes, too many to take one at a time; "
+                "round them, or rename their column"
+            )
         return [
             (int(n) if n % 1 == 0 else float(n), self.rows(rows))
             for n, rows in zip(sizes[starts], np.split(order, starts[1:]), strict=True)
@@ -149,7 +152,7 @@ def _members(sheet: Sheet, by: list[int]) -> Iterator[tuple[dict[str, str], np.n
             f"there are {count} groups, more than {settings.MOST_GROUPS}; group by a column that "
             "names the method or the setting"
         )
-    order = np.argsort(groups.astype(np.int16), kind="stable")
+    order = np.argsort(groups.astype(np.min_scalar_type(count)), kind="stable")
     for rows in np.split(order, np.cumsum(np.bincount(groups))[:-1]):
         first = {sheet.name(p): labels[codes[rows[0]]] for p, (codes, labels) in labelled.items()}
         yield first, rows

@@ -15,7 +15,7 @@ from ratecheck.reports.result import Result
 from ratecheck.tables.columns import Request
 from ratecheck.tables.coverage import judge_coverage
 from ratecheck.tables.groups import Group, Results, blaming, read_results
-from ratecheck.tables.options import Options
+from ratecheck.tables.options import Options, Unclear
 from ratecheck.tables.scenarios import MOST_SUMMARISED
 from ratecheck.tables.sources import Source
 from ratecheck.tables.summaries import Row, loss_of, summary_rows
@@ -65,13 +65,15 @@ def judge_table(
     test = None
     if level is not None:
         test = CoverageTest(number_between("level", level, 0.5, 0.999), flag("sharp", sharp))
-    results = read_results(path, Request(Options(**options), bool(claim), bool(test)))
+    described = Options(**options)
+    results = read_results(path, Request(described, bool(claim), bool(test)))
     verdicts: list[Result] = []
     with blaming(path):
         is_summary = results.is_summary or (bool(claim) and _has_one_row_a_size(results))
         for group in results.groups:
             name = group.name or results.name
             if claim and is_summary:
+                _require_measure(group, described)
                 verdicts.append(_judge_summary(group, claim, gap, sharp, loss, name))
             elif claim:
                 table = group.columns["n"], group.columns["error"]
@@ -89,6 +91,17 @@ def _has_one_row_a_size(results: Results) -> bool:
         1 < len(group) <= MOST_SUMMARISED and len(np.unique(group.columns["n"])) == len(group)
         for group in results.groups
     )
+
+
+def _require_measure(group: Group, options: Options) -> None:
+    named, columns = options.names("error"), group.columns
+    if named and "error" in columns and "sd" not in columns and not np.any(columns["error"] < 0):
+        raise Unclear(
+            f"one row for each size is a summary, but it does not say what {named[0]!r} averages. "
+            "A mean of signed errors cannot show a rate; a root mean square, or a mean size, can",
+            {"error": None, "rmse": named},
+            {"error": None, "mae": named},
+        )
 
 
 def _judge_summary(

@@ -80,5 +80,5 @@ class Unclear(ValueError):
         self.problem, self.remedies = problem, remedies
 
     def __str__(self) -> str:
-        calls = (", ".join(f"{k}={v!r}" for k, v in each.items()) for each in self.remedies)
+        calls = (", ".join(f"{k}={v!r}" for k, v in each.items() if v) for each in self.remedies)
         return f"{self.problem}. Pass {', or '.join(calls)}"

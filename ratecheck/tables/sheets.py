@@ -56,7 +56,7 @@ class Sheet:
         codes, distinct = encoded(self.frame[place])
         spelt = np.array([*map(_label, distinct), ""], dtype=object)
         merged, labels = pd.factorize(spelt)
-        return merged.astype(np.int32)[codes], list(labels)
+        return merged.astype(np.min_scalar_type(len(labels)))[codes], list(labels)
 
     def require(self, place: int, is_sound: NDArray[np.bool_], problem: str) -> None:
         if not is_sound.all():

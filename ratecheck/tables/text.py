@@ -219,7 +219,7 @@ def _matching(column: pd.Series, pattern: re.Pattern[str], otherwise: bool) -> M
         return column.notna().to_numpy() & otherwise
     codes, distinct = encoded(column)
     found = [bool(pattern.match(cell)) if isinstance(cell, str) else otherwise for cell in distinct]
-    return np.array([*found, False]).take(codes) if any(found) else np.zeros(len(codes), bool)
+    return np.array([*found, False])[codes] if any(found) else np.zeros(len(codes), bool)
 
 
 def _odd(frame: pd.DataFrame, body: _Body, layout: _Layout) -> Mask:

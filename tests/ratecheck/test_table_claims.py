@@ -188,6 +188,7 @@ def test_rounding_in_print_refutes_nothing():
         (summary(-0.5)[["n", "rmse"]], {}, "number of replications.*standard errors"),
         (summary(-0.5), {"loss": "median"}, "holds the loss 'rmse'"),
         (summary(-0.5).assign(coverage=0.9), {"level": 0.95}, "its number of replications"),
+        (summary(-0.5).set_axis(["n", "l2", "s"], axis=1), {"error": "l2"}, r"Pass rmse=\['l2'\]"),
         (runs(replications=1), {}, "bias alone"),
         (runs(replications=8, scenario=[*range(8)] * 4), {}, "bias alone"),
         (runs(replications=8, rho=[*np.linspace(0, 0.7, 8)] * 4), {}, "bias alone"),
