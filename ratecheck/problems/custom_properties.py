@@ -1,6 +1,7 @@
 """The exact properties that make sense on a problem of which only the sampler is known."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from ratecheck.arrays import Array
 from ratecheck.problems import trials
-from ratecheck.problems.trials import Apply, Call, Results, Trial
+from ratecheck.problems.trials import SAME_PRECISION, Apply, Call, Failed, Results, Trial
 from ratecheck.protocol import Sample, Scenario, numbers_in
 
 
@@ -41,10 +42,26 @@ def row_order(trial: "CustomTrial", call: CustomCall) -> Results:
         yield from trials.row_order(trial, call)
 
 
+def narrow_integers(trial: "CustomTrial", call: CustomCall) -> Results:
+    """Each array of floats, once rounded, gives the same estimate when stored as integers."""
+    parts = list(call.data.values())
+    for i, (name, part) in enumerate(call.data.items()):
+        if trials.is_real(part) and (np.abs(part) < 2**31).all():  # so that squares fit in int64
+            floats, integers = (
+                call.with_data([*parts[:i], whole, *parts[i + 1 :]])
+                for whole in (np.round(part) + 0.0, np.round(part).astype(np.int64))
+            )
+            with suppress(Failed):  # rounding may leave the estimator's domain
+                yield trial.compare(
+                    floats, integers, f"with {name} as int64", SAME_PRECISION, rounding=0
+                )
+
+
 class CustomTrial(Trial):
     properties = trials.by_name(
         trials.input_unchanged, trials.repeatable, row_order, trials.float32
     )
+    strict_properties = trials.by_name(narrow_integers)
 
     def __init__(self, apply: Apply, asked: Sequence[str], scenario: Scenario) -> None:
         super().__init__(apply, asked)

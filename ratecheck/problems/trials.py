@@ -157,9 +157,7 @@ class Trial(ABC):
         rng = np.random.default_rng(0)
 
         def nudged(part: Any) -> Any:
-            return (
-                part * (1 + rounding * rng.uniform(-1, 1, part.shape)) if _is_real(part) else part
-            )
+            return part * (1 + rounding * rng.uniform(-1, 1, part.shape)) if is_real(part) else part
 
         estimates = (self.estimate(call.changed(nudged)) for _ in range(_NUDGES))
         return all(self.agree(estimate, other, tolerance / 2) for other in estimates)
@@ -205,8 +203,8 @@ def row_order(trial: Trial, call: Call, rounding: float = ROUNDING) -> Results:
 
 def float32(trial: Trial, call: Call) -> Results:
     """Single precision gives nearly the same estimate as double."""
-    if names := [name for name, part in call.data.items() if _is_real(part)]:
-        single = call.changed(lambda part: part.astype(np.float32) if _is_real(part) else part)
+    if names := [name for name, part in call.data.items() if is_real(part)]:
+        single = call.changed(lambda part: part.astype(np.float32) if is_real(part) else part)
         change = f"with {' and '.join(names)} as float32"
         yield trial.compare(call, single, change, LESS_PRECISION, rounding=1e-6)
 
@@ -215,7 +213,7 @@ def by_name(*properties: Property) -> dict[str, Property]:
     return {each.__name__.replace("_", " "): each for each in properties}
 
 
-def _is_real(part: Any) -> bool:
+def is_real(part: Any) -> bool:
     return isinstance(part, np.ndarray) and part.dtype.kind == "f"
 
 

@@ -185,6 +185,24 @@ def test_only_the_properties_that_make_sense_are_demanded():
     assert rc.check_properties(np.mean, NORMAL, only="integers").outcome == "inconclusive"
 
 
+def test_strict_properties_find_an_array_that_is_truncated_as_integers():
+    def halved_in_place(weights, x):
+        halves = np.empty_like(x)
+        halves[:] = x / 2
+        return np.average(halves, weights=weights)
+
+    def halved(weights, x):
+        return np.average(x / 2, weights=weights)
+
+    # The weights round to zero, on which both raise; x must still be tried.
+    weighted = rc.Problem(lambda n, rng: (rng.uniform(0.1, 0.4, n), rng.normal(5, 3, n)), 2.5)
+    faulty = rc.check_properties(halved_in_place, weighted, strict=True, examples=2)
+    assert faulty.failed == ["narrow integers"]
+    assert "with x as int64" in faulty.explain()
+    sound = rc.check_properties(halved, weighted, strict=True, examples=2)
+    assert sound.properties["narrow integers"].status == "holds"
+
+
 def test_the_command_line_loads_a_problem_and_reports_it(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     words = ["check", f"{problems.__file__}:difference_in_means", f"{problems.__file__}:ATE"]
