@@ -13,6 +13,7 @@ from ratecheck.reports.findings import size_text
 
 _COSTLY = 0.005, 0.03  # seconds a call, at the first and at the third size
 _LONGEST_CALL = 2.5  # seconds; a further size is worth it only if it costs no more than this
+_LONGEST_BASIC_CALL = 6.0  # for the first three sizes, below which little can be seen
 _FIXED_COST = 3  # or than this many calls at the smallest size
 _CALLS_IN_A_BUDGET = 12  # at the largest size, for each scenario
 _MOST_ROWS, _MOST_SECONDS = 2**26, 120.0  # at one size
@@ -40,8 +41,13 @@ class Affordability:
         self.notes["plan"] = "the replications were chosen by the time that calls took"
         return [self._costs.seconds(count) for count in rows], _MOST_SECONDS
 
-    def obstacle(self, n: float, rows: float, least_rows: float, scenarios: int) -> str | None:
-        """Return why a call at this size is not worth starting, if it is not."""
+    def obstacle(
+        self, n: float, rows: float, least_rows: float, scenarios: int, *, is_basic: bool
+    ) -> str | None:
+        """Return why a call at this size is not worth starting, if it is not.
+
+        A size `is_basic` if without it the whole ladder would have to be lowered.
+        """
         needed = self._costs.bytes(rows) * self._runner.workers
         if needed > _LITTLE_BYTES and needed > self._memory():
             return f"calls at n = {size_text(n)} would need about {needed / 1e9:.2g} GB of memory"
@@ -49,7 +55,10 @@ class Affordability:
             self._costs.seconds(rows),
             self._runner.seconds / _CALLS_IN_A_BUDGET / scenarios,
         )
-        worth = max(min(_LONGEST_CALL, longest), _FIXED_COST * self._costs.seconds(least_rows))
+        worth = max(
+            min(_LONGEST_BASIC_CALL if is_basic else _LONGEST_CALL, longest),
+            _FIXED_COST * self._costs.seconds(least_rows),
+        )
         if seconds > worth and not self._limits.max_n:
             return f"a call at n = {size_text(n)} would take about {seconds:.2g} s"
         return None

@@ -5,10 +5,11 @@ One refutation refutes the claim. A vote would pass a defect that shows on one k
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 
 from ratecheck.checks.ascent import Ascent
 from ratecheck.checks.studies import OUT_OF_TIME
-from ratecheck.inference.reading import PARTS, Trend, drift, spans
+from ratecheck.inference.reading import GAP, PARTS, Trend, drift, spans
 from ratecheck.inference.statistics import Outcome
 from ratecheck.reports.findings import Finding
 
@@ -54,9 +55,9 @@ def conclude(
 
     lead, *others = sorted(findings, key=irrelevance)
     first = findings[lead]
-    if outcome == "agrees" and _has_fixed_dimension(ascents):
-        reason = f"the error keeps to {first.rate} so far, but its spread falls as n^(-1/2)"
-        remedy = "with a fixed amount of smoothing, a bias must take over; rc.worst_case()"
+    if outcome == "agrees" and _oversmooths(ascents):
+        reason = f"the error keeps to {first.rate} so far, but its spread falls faster"
+        remedy = "as with oversmoothing, the bias should then fall behind; rc.worst_case()"
         outcome, first = "inconclusive", first.withheld(reason, remedy)
     elif first.outcome != outcome:
         first = first.withheld(cut_short or "not every model was reached", _TO_THE_END)
@@ -74,19 +75,24 @@ def _looks_sound(ascent: Ascent) -> bool:
     return least < _SOUND_DRIFT * ascent.criterion.gap
 
 
-def _has_fixed_dimension(ascents: Sequence[Ascent]) -> bool:
-    """Whether the spread is parametric on models that no fixed number of parameters can fit.
+def _oversmooths(ascents: Sequence[Ascent]) -> bool:
+    """Whether the spread falls too fast for the bias to keep up, on models that need smoothing.
 
-    Its bias must then stay on some of them, though the noise may hide it at any affordable n.
+    At the minimax rate the two are traded off, so a spread that gains on the rate leaves a bias
+    that loses on some of them, though the noise may hide it at any affordable n. That is sure if
+    the spread is parametric, and likely if the bias already dominates.
     """
-    slopes = []
+    claimed, gained, shares = [], [], []
     for ascent in ascents:
         sizes = [size for size in ascent.measured if size.spread.value]
         if not ascent.ladder.scenario.is_nonparametric or len(sizes) < 3:
             return False
         first, last = sizes[0], sizes[-1]
         width = math.log(last.n / first.n)
-        claimed = math.log(last.rate / first.rate) / width
-        own = drift(sizes, PARTS["spread"]).value * math.log(last.scale / first.scale) / width
-        slopes.append(claimed + own if claimed > _ROOT_N + ascent.criterion.gap / 2 else 0)
-    return sum(slopes) / len(slopes) < _ROOT_N
+        claimed.append(math.log(last.rate / first.rate) / width)
+        gained.append(
+            -drift(sizes, PARTS["spread"]).value * math.log(last.scale / first.scale) / width
+        )
+        shares.append(last.bias_share.value)
+    is_parametric = fmean(claimed) - fmean(gained) < _ROOT_N
+    return fmean(gained) > GAP / 2 and (is_parametric or fmean(shares) > 1 / 2)

@@ -122,7 +122,7 @@ class RateStudy(Study[Verdict]):
         for scale in sorted(design.keys() - ascent.sizes.keys()):
             rows, among = ascent.rows(scale), 1 if ascent is self._suspect else ascent.among
             obstacle = self._affordable.obstacle(
-                ladder.n(scale), rows, ascent.rows(scales[0]), among
+                ladder.n(scale), rows, ascent.rows(scales[0]), among, is_basic=scale in scales[:3]
             )
             if obstacle and scale != scales[0] and self._stop_below(scale, ascent, obstacle):
                 return self._plan(ascent)

@@ -25,7 +25,7 @@ from ratecheck.inference.summaries import Summary
 ALLOCATION = 0.75
 _FIRST_REPLICATIONS = 12  # at the smallest size; enough to see a glaring defect
 _FEWEST = 2  # at any size
-TOP_REPLICATIONS = 24  # at the largest size of a pass
+TOP_REPLICATIONS = 24  # at each size of a pass, as far as the reach
 _AMPLE = 64  # to trust that there is no error at all
 _MOST_REPLICATIONS = 2**12  # at one size and the default gap; a finer gap gets more
 _PRECISE = 0.02  # relative error at which a size is left alone, at the default gap
@@ -76,14 +76,16 @@ def plan(sizes: Sizes, reading: Reading, criterion: Criterion, means: Means) -> 
         case Trend.BOUNDED if any(size.failures for size in sizes.values()):
             return {}
         case Trend.BOUNDED:
-            wanted = min(TOP_REPLICATIONS * means.share, means.most_cost / 6 / means.cost[top])
-            glance = (
-                {top: math.ceil(wanted)}
-                if top <= means.reach and sizes[top].replications < wanted
-                else {}
+            affordable = means.most_cost / 6 / means.cost[top]
+            wanted = math.ceil(
+                min(
+                    TOP_REPLICATIONS * means.share if top <= means.reach else 2 * fewest, affordable
+                )
             )
-            waits = means.patience and reading.may_hide
-            return below_reach or glance or (climb if waits else {})
+            glance = {
+                scale: wanted for scale, size in in_span.items() if size.replications < wanted
+            }
+            return below_reach or glance or (climb if means.patience and reading.may_hide else {})
         case Trend.TOO_SLOW if means.knows_its_bias and not below_reach:
             risks = [size.risk.value for size in reading.span]
             return {} if risks[-1] > SURE_RISE * min(risks) else climb

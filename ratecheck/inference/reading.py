@@ -90,7 +90,8 @@ class Reading:
 
     `part` is what rises, if anything: "bias", "spread" or "risk". `shortfall` is about how many
     times the replications a noisy span needs, and `gap` is what a pass excludes in the drift of the
-    `measured` part. A bounded ratio `may_hide` a rise under a faster term, or under rounding.
+    `measured` part. A bounded ratio `may_hide` a rise under a faster term, under rounding, or
+    in its last step.
     `in_doubt` is a size whose departure from those below may be chance.
     """
 
@@ -174,7 +175,8 @@ def _upper_bound(sizes: Span, gap: float) -> Reading:
     falls = all(larger(size).value for size in span) and all(
         drift(each, larger).upper(z) < -gap / 2 for each, z in ((span, Z_SIGN), (top, 0))
     )
-    return replace(reading, may_hide=falls or any(sign.is_rounding for sign in rises))
+    turns_up = drift(sizes[-2:]).lower(Z_SIGN) > 0
+    return replace(reading, may_hide=falls or turns_up or any(sign.is_rounding for sign in rises))
 
 
 def _lower_bound(sizes: Span, gap: float) -> Reading:

@@ -109,7 +109,7 @@ def planned(trend, sizes=5, cost=lambda n: n, rise=0, may_hide=False, replicatio
     [
         (Trend.BOUNDED, {}, []),
         (Trend.BOUNDED, {"sizes": 3}, [16384]),
-        (Trend.BOUNDED, {"replications": 4}, [65536]),
+        (Trend.BOUNDED, {"replications": 4}, SIZES[:5]),
         (Trend.BOUNDED, {"replications": 4, "share": 1 / 12}, []),
         (Trend.BOUNDED, {"may_hide": True}, [262144]),
         (Trend.BOUNDED, {"may_hide": True, "patience": False}, []),
