@@ -8,8 +8,10 @@ from ratecheck.arrays import Array
 from ratecheck.engine.estimator import Estimator
 from ratecheck.engine.runners import Runner
 from ratecheck.engine.streams import Stream, pilot_errors
+from ratecheck.inference.drifts import drift, spans
 from ratecheck.inference.planning import Design
-from ratecheck.inference.reading import Z_SIGN, Criterion, Reading, Trend, drift, read, spans
+from ratecheck.inference.reading import Criterion, Reading, Trend, read
+from ratecheck.inference.signs import Z_SIGN
 from ratecheck.inference.summaries import Errors, Summary, moderated, summarise
 from ratecheck.protocol import Experiment, Ladder, Limits
 from ratecheck.reports.findings import Finding, describe

@@ -9,7 +9,8 @@ from statistics import fmean
 
 from ratecheck.checks.ascent import Ascent
 from ratecheck.checks.studies import OUT_OF_TIME
-from ratecheck.inference.reading import GAP, PARTS, Trend, drift, spans
+from ratecheck.inference.drifts import PARTS, drift, spans
+from ratecheck.inference.reading import GAP, Trend
 from ratecheck.inference.statistics import Outcome
 from ratecheck.reports.findings import Finding
 

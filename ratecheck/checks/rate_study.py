@@ -11,8 +11,9 @@ from ratecheck.checks.studies import OUT_OF_TIME, Study
 from ratecheck.engine.estimator import Estimator
 from ratecheck.engine.runners import Runner
 from ratecheck.engine.streams import extend
+from ratecheck.inference.drifts import drift, spans
 from ratecheck.inference.planning import Design, Means, plan
-from ratecheck.inference.reading import Criterion, Trend, drift, spans
+from ratecheck.inference.reading import Criterion, Trend
 from ratecheck.protocol import Limits, Scenario, UseInstead
 from ratecheck.reports.findings import size_text
 from ratecheck.reports.verdict import Verdict

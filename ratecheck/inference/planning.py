@@ -8,16 +8,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ratecheck.inference.reading import (
-    GAP,
-    PARTS,
-    SURE_RISE,
-    Criterion,
-    Figure,
-    Reading,
-    Trend,
-    drift,
-)
+from ratecheck.inference.drifts import PARTS, Figure, drift
+from ratecheck.inference.reading import GAP, SURE_RISE, Criterion, Reading, Trend
 from ratecheck.inference.summaries import Summary
 
 # A size that costs c times as much gets c^-ALLOCATION times the replications. With 1/2 a slope
@@ -25,7 +17,8 @@ from ratecheck.inference.summaries import Summary
 ALLOCATION = 0.75
 _FIRST_REPLICATIONS = 12  # at the smallest size; enough to see a glaring defect
 _FEWEST = 2  # at any size
-TOP_REPLICATIONS = 24  # at each size of a pass, as far as the reach
+_FOR_A_PASS = 24  # at each size as far as the reach, for a defect that sets in late to show
+_SHARE_FOR_A_PASS = 1 / 6  # of the most for one size, which those may cost
 _AMPLE = 64  # to trust that there is no error at all
 _MOST_REPLICATIONS = 2**12  # at one size and the default gap; a finer gap gets more
 _PRECISE = 0.02  # relative error at which a size is left alone, at the default gap
@@ -39,8 +32,8 @@ class Means:
     """What may be simulated: the `cost` of a replication at each scale, in order of size.
 
     At most `most_cost` is spent on one size. A pass waits for the scale `reach`, where a cap on k
-    or on the rows used first shows, and for this `share` of TOP_REPLICATIONS there. With
-    `patience` it also waits for a passing term to pass. A refutation waits for the largest scale,
+    or on the rows used first shows, and for its `share` of the replications there. With
+    `patience` it also follows whatever may hide a rise. A refutation waits for the largest scale,
     unless the problem `knows_its_bias` and the rise is sure.
     """
 
@@ -63,9 +56,8 @@ def plan(sizes: Sizes, reading: Reading, criterion: Criterion, means: Means) -> 
         return {}
     climb = dict.fromkeys(scales[len(sizes) :][:1], fewest)
     below_reach = climb if top < means.reach else {}
-    in_span = {
-        scale: size for scale, size in sizes.items() if size.n in {s.n for s in reading.span}
-    }
+    read_at = {size.n for size in reading.span}
+    in_span = {scale: size for scale, size in sizes.items() if size.n in read_at}
 
     def sharpened(which: Sizes, factor: float) -> Design:
         return _sharpened(which, factor, PARTS[reading.measured], criterion.gap, means)
@@ -76,26 +68,21 @@ def plan(sizes: Sizes, reading: Reading, criterion: Criterion, means: Means) -> 
         case Trend.BOUNDED if any(size.failures for size in sizes.values()):
             return {}
         case Trend.BOUNDED:
-            affordable = means.most_cost / 6 / means.cost[top]
-            wanted = math.ceil(
-                min(
-                    TOP_REPLICATIONS * means.share if top <= means.reach else 2 * fewest, affordable
-                )
-            )
-            glance = {
-                scale: wanted for scale, size in in_span.items() if size.replications < wanted
-            }
-            return below_reach or glance or (climb if means.patience and reading.may_hide else {})
+            wanted = _FOR_A_PASS * means.share if top <= means.reach else 2 * fewest
+            count = math.ceil(min(wanted, _SHARE_FOR_A_PASS * means.most_cost / means.cost[top]))
+            thin = {scale: count for scale, size in in_span.items() if size.replications < count}
+            return below_reach or thin or (climb if means.patience and reading.may_hide else {})
         case Trend.TOO_SLOW if means.knows_its_bias and not below_reach:
             risks = [size.risk.value for size in reading.span]
             return {} if risks[-1] > SURE_RISE * min(risks) else climb
         case Trend.TOO_FEW:
             return sharpened(sizes, 2) or climb
         case Trend.NOISY if (
-            reading.in_doubt and reading.in_doubt.replications < _FIRST_REPLICATIONS
-        ):
-            doubted = {s: size for s, size in in_span.items() if size.n == reading.in_doubt.n}
-            return sharpened(doubted, 2) or climb
+            doubt := reading.in_doubt
+        ) and doubt.replications < _FIRST_REPLICATIONS:
+            return (
+                sharpened({s: size for s, size in sizes.items() if size.n == doubt.n}, 2) or climb
+            )
         case Trend.NOISY:
             more = sharpened(in_span, min(max(reading.shortfall, 1.2), 2))
             for higher in below_reach if more else ():  # once its share is worth drawing
@@ -119,14 +106,15 @@ def _sharpened(sizes: Sizes, factor: float, part: Figure, gap: float, means: Mea
     most = {
         s: int(finer**2 * min(_MOST_REPLICATIONS, means.most_cost / means.cost[s])) for s in sizes
     }
+
+    def is_precise(size: Summary) -> bool:
+        error, value = finer * part(size).error, abs(part(size).value)
+        return size.usable >= _FIRST_REPLICATIONS and error <= _PRECISE * value
+
     effort = {
         scale: size.replications * means.cost[scale] ** ALLOCATION
         for scale, size in sizes.items()
-        if size.replications < most[scale]
-        and (
-            size.usable < _FIRST_REPLICATIONS
-            or finer * part(size).error > _PRECISE * abs(part(size).value)
-        )
+        if size.replications < most[scale] and not is_precise(size)
     }
     level = factor * min(effort.values(), default=0)
     wanted = {s: min(math.ceil(level / means.cost[s] ** ALLOCATION), most[s]) for s in effort}

@@ -45,8 +45,9 @@ class Statistic(NamedTuple):
 
     def log(self) -> "Statistic":
         """Return the logarithm, by the delta method and without its second-order bias."""
-        relative = self.error / self.value
-        return Statistic(math.log(self.value) + min(relative, 1) ** 2 / 2, relative, self.freedom)
+        value = self.value or 1e-300
+        relative = min(self.error / value, 1e3)
+        return Statistic(math.log(value) + min(relative, 1) ** 2 / 2, relative, self.freedom)
 
     def reciprocal(self) -> "Statistic":
         return Statistic(1 / self.value, self.error / self.value / self.value, self.freedom)

@@ -5,17 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ratecheck.inference.reading import (
-    PARTS,
-    Z_SIGN,
-    Criterion,
-    Reading,
-    Span,
-    Trend,
-    drift,
-    influence,
-    spans,
-)
+from ratecheck.inference.drifts import PARTS, Span, drift, influence, spans
+from ratecheck.inference.reading import Criterion, Reading, Trend
+from ratecheck.inference.signs import Z_SIGN
 from ratecheck.inference.statistics import Outcome, Statistic, combine, slope_weights
 from ratecheck.inference.summaries import Summary, moderated
 
