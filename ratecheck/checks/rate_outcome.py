@@ -12,6 +12,7 @@ from ratecheck.checks.studies import OUT_OF_TIME
 from ratecheck.inference.drifts import PARTS, drift, spans
 from ratecheck.inference.reading import GAP, Trend
 from ratecheck.inference.statistics import Outcome
+from ratecheck.protocol import USUAL_N
 from ratecheck.reports.findings import Finding
 
 # The share of generated models that may stay unsettled in a pass, if none of them looks broken.
@@ -81,7 +82,7 @@ def _oversmooths(ascents: Sequence[Ascent]) -> bool:
 
     At the minimax rate the two are traded off, so a spread that gains on the rate leaves a bias
     that loses on some of them, though the noise may hide it at any affordable n. That is sure if
-    the spread is parametric, and likely if the bias already dominates.
+    the spread is parametric, and on small samples too likely if the bias already dominates.
     """
     claimed, gained, shares = [], [], []
     for ascent in ascents:
@@ -95,5 +96,6 @@ def _oversmooths(ascents: Sequence[Ascent]) -> bool:
             -drift(sizes, PARTS["spread"]).value * math.log(last.scale / first.scale) / width
         )
         shares.append(last.bias_share.value)
+    is_small = all(ascent.measured[-1].n < USUAL_N / 4 for ascent in ascents)
     is_parametric = fmean(claimed) - fmean(gained) < _ROOT_N
-    return fmean(gained) > GAP / 2 and (is_parametric or fmean(shares) > 1 / 2)
+    return fmean(gained) > GAP / 2 and (is_parametric or (is_small and fmean(shares) > 1 / 2))

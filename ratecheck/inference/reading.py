@@ -190,7 +190,7 @@ def _departure(sizes: Span, gap: float, side: int) -> Reading | None:
     if not sure:
         return None
     whole, span = _where_it_moves(sure, side)
-    first, top, part = span[0], span[-1], _part_that_grows(span)
+    first, top, part = span[0], span[-1], _part_that_moves(span, side)
     is_excusable = side == UP and part == "bias"
 
     def excess(size: Summary) -> Statistic:
@@ -211,7 +211,7 @@ def _departure(sizes: Span, gap: float, side: int) -> Reading | None:
     # A bias can near its limit slowly, so there a slowing must be ruled out, and not just unseen.
     if going.lower(1) > 0 and (steady.lower(Z_SIGN) if part == "bias" else steady.upper(1)) > 0:
         return Reading(Trend.TOO_SLOW if side == UP else Trend.TOO_FAST, span, part)
-    if min(going.upper(Z_SIGN), steady.upper(Z_SIGN)) < 0 or late.error < _FINEST * gap:
+    if min(going.upper(Z_SIGN), steady.upper(Z_SIGN)) < 0 or steady.error < _FINEST * gap / 2:
         return None
     return Reading(Trend.NOISY, span, part)
 
@@ -222,19 +222,21 @@ def _where_it_moves(sure: list[Span], side: int) -> tuple[Span, Span]:
     def moved(span: Span) -> float:
         return side * math.log(span[-1].risk.value / span[0].risk.value)
 
-    whole = max(sure, key=moved)
-    span = min((span for span in sure if moved(span) > math.log(SURE_RISE)), key=len, default=whole)
-    far_below = sum(size.scale * _LONGEST_SPAN < span[-1].scale for size in span[:-3])
-    turn = max(range(far_below, len(span) - 2), key=lambda start: moved(span[start:]))
-    return whole, span[turn:]
+    def near_the_top(span: Span) -> Span:
+        return span[sum(size.scale * _LONGEST_SPAN < span[-1].scale for size in span[:-3]) :]
+
+    whole = near_the_top(max(sure, key=moved))
+    steep = [span for span in sure if moved(span) > math.log(SURE_RISE)]
+    span = near_the_top(min(steep, key=len, default=whole))
+    return whole, max((span[start:] for start in range(len(span) - 2)), key=moved)
 
 
-def _part_that_grows(span: Span) -> str:
+def _part_that_moves(span: Span, side: int) -> str:
     bias, spread = (
         combine(weights(span), [PARTS[part](size).magnitude for size in span])
         for part in ("bias", "spread")
     )
-    return "bias" if bias.value > spread.value else "spread"
+    return "bias" if side * (bias.value - spread.value) > 0 else "spread"
 
 
 def _with_chances(tests: list[Span], chance: float) -> Iterator[tuple[Span, float]]:
