@@ -13,10 +13,6 @@ def tuned_kernel(X, y, x0, n):
     return KernelReg(y, X, "c", bw=[0.15 * n ** (-1 / 5)]).fit(x0)[0]
 
 
-def default_kernel(X, y, x0):
-    return KernelReg(y, X, "c").fit(x0)[0]
-
-
 def tuned_lowess(X, y, x0, n):
     return lowess(y, X[:, 0], frac=n ** (-1 / 5), it=0, xvals=x0)
 
@@ -31,9 +27,10 @@ def robust_lowess(X, y, x0, n):
 
 
 if __name__ == "__main__":
-    for smoother in tuned_kernel, tuned_lowess:
-        print(rc.check_rate(smoother, "L2", rc.models(s=2), max_n=16384), end="\n\n")
-    # These three fit at every row, so their cost grows as n².
-    print(rc.check_rate(default_lowess, "L2", WAVE, max_n=1024), end="\n\n")
-    print(rc.check_rate(robust_lowess, "L2", SKEWED, max_n=1024), end="\n\n")
-    print(rc.check_rate(default_kernel, "L2", WAVE, max_n=256))
+    for smoother, models in [
+        (tuned_kernel, rc.models(s=2)),
+        (tuned_lowess, rc.models(s=2)),
+        (default_lowess, WAVE),
+        (robust_lowess, SKEWED),
+    ]:
+        print(rc.check_rate(smoother, "L2", models, seconds=60), end="\n\n")

@@ -23,7 +23,7 @@ def tuned_forest(k):
 
 
 if __name__ == "__main__":
-    for regressor in tuned_neighbours, KNeighborsRegressor(), tuned_tree, DecisionTreeRegressor():
-        print(rc.check_rate(regressor, "L2", rc.models(d=1)), end="\n\n")
-    for forest in tuned_forest, RandomForestRegressor(10):
-        print(rc.check_rate(forest, "L2", rc.models(d=1), examples=4, max_n=16384), end="\n\n")
+    tuned = tuned_neighbours, tuned_tree, tuned_forest
+    defaults = KNeighborsRegressor(), DecisionTreeRegressor(), RandomForestRegressor(10)
+    for regressor in *tuned, *defaults:
+        print(rc.check_rate(regressor, "L2", rc.models(d=1), seconds=60), end="\n\n")

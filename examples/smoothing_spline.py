@@ -26,4 +26,4 @@ def tuned_spline(X, y, x0, n):
 
 if __name__ == "__main__":
     print(rc.check_rate(tuned_spline, "L2", rc.models(s=2)), end="\n\n")
-    print(rc.check_rate(default_spline, "L2", WAVE, max_n=1024))
+    print(rc.check_rate(default_spline, "L2", WAVE, seconds=60))
