@@ -64,7 +64,7 @@ BUGS = {
     ),
     "hyppo#429": Bug(
         checks.ASYMPTOTIC_TEST,
-        *releases(released.distance_correlation_test, "hyppo", "0.5.1", "0.5.2"),
+        *releases(released.distance_correlation_test, "hyppo", "0.5.1", "0.5.2", "future"),
     ),
     # The latest release is faulty, so the repair is ours.
     "scikit-learn#26658": Bug(
@@ -73,7 +73,9 @@ BUGS = {
         slips.kernel_density,
     ),
     "xicor#21": Bug(
-        checks.ASYMPTOTIC_TEST, Release(released.xi_test, "xicor==1.0.1 scipy"), slips.xi_test
+        checks.ASYMPTOTIC_TEST,
+        Release(released.xi_test, "xicor==1.0.1 scipy setuptools==75.8.0"),
+        slips.xi_test,
     ),
     "lifelines#1682": Bug(
         checks.RESTRICTED_MEAN_INTERVAL,

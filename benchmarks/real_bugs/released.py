@@ -71,8 +71,9 @@ def restricted_mean(time, observed, horizon):
     from lifelines import KaplanMeierFitter
     from lifelines.utils import restricted_mean_survival_time
 
-    fit = KaplanMeierFitter().fit(time, observed)
-    mean, variance = restricted_mean_survival_time(fit, float(horizon), return_variance=True)
+    # Given the fitter in place of its curve, it takes a second to integrate.
+    curve = KaplanMeierFitter().fit(time, observed).survival_function_
+    mean, variance = restricted_mean_survival_time(curve, float(horizon), return_variance=True)
     return mean - 1.96 * np.sqrt(variance), mean + 1.96 * np.sqrt(variance)
 
 
