@@ -61,7 +61,10 @@ def superiority_in_summary(x, y):
 
 
 def t_interval(x, null):
-    sys.modules.setdefault("outdated", Mock())  # or pingouin would look online for updates
+    from scipy.stats import _stats_py
+
+    sys.modules["scipy.stats.stats"] = _stats_py  # renamed since these releases
+    sys.modules["outdated"] = Mock()  # or pingouin would look online for updates
     from pingouin import ttest
 
     return ttest(x, float(null))["CI95%"].iloc[0]
