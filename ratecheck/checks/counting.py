@@ -123,6 +123,7 @@ class CountingStudy(Study[R], Generic[R, Part]):
     def _search(self, runner: Runner) -> Part | None:
         """Sample the part that may be worst, until one is refuted or all are decided.
 
+        Smaller sizes go first, so that a costly size cannot use up the time before they are seen.
         Once one is inconclusive the check cannot agree, so only those that look refutable go on.
         """
         while True:
@@ -131,7 +132,7 @@ class CountingStudy(Study[R], Generic[R, Part]):
                 waiting = [part for part in waiting if part.lowest_coverage < part.test.bad]
             if not waiting:
                 return None
-            worst = min(waiting, key=lambda part: part.lowest_coverage)
+            worst = min(waiting, key=lambda part: (part.n, part.lowest_coverage))
             worst.advance(runner)
             if worst.decision == "refuted":
                 return worst

@@ -69,3 +69,17 @@ def test_a_p_value_out_of_range_is_a_failure(bad):
 def test_what_is_no_p_value_is_refused(test):
     with pytest.raises(TypeError, match="must return one p-value"):
         rc.check_size(test, UNIFORM)
+
+
+def test_a_fault_at_a_small_size_is_found_before_a_large_one_is_paid_for():
+    seen = []
+
+    def liberal_on_few_rows(x):
+        seen.append(len(x))
+        return x[0] / 3 if len(x) == 10 else x[0]
+
+    verdict = rc.check_size(
+        liberal_on_few_rows, rc.Problem(lambda n, rng: rng.random(n)), n=[10, 50]
+    )
+    assert verdict.outcome == "refuted"
+    assert 10 not in seen[seen.index(50) :]
