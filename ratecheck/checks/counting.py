@@ -18,8 +18,9 @@ from ratecheck.engine.streams import Stream, extend
 from ratecheck.inference.coverage import CoverageTest, Tally
 from ratecheck.inference.statistics import Outcome
 from ratecheck.protocol import Scenario
+from ratecheck.reports.counts import urgency
 
-_STEP, _LOOKS = 32, 16  # a look at a scenario follows 32 more replications, or a sixteenth more
+_STEP, _LOOKS = 32, 16  # each test comes after 32 more replications, or a sixteenth more if greater
 _USUAL_MISSES = 22  # expected by the time that an honest claim agrees
 _SHRINKING = 2  # replications for each simpler relative, as a multiple of the counterexample's
 
@@ -60,12 +61,6 @@ class SequentialCount(ABC):
     def outcome(self) -> Outcome:
         is_spoilt = self.decision == "agrees" and self.failures
         return "inconclusive" if is_spoilt or not self.decision else self.decision
-
-    @property
-    def urgency(self) -> tuple[bool, bool, bool, float]:
-        """Sorts first the one that best explains the outcome of the whole check."""
-        is_refuted, agrees = self.outcome == "refuted", self.outcome == "agrees"
-        return not is_refuted, not self.failures, agrees, self.tally.interval[1]
 
     @property
     def lowest_coverage(self) -> float:
@@ -147,7 +142,8 @@ class CountingStudy(Study[R], Generic[R, Part]):
         return None
 
     def result(self, cut_short: str | None = None) -> R | None:
-        begun = sorted((part for part in self._parts if part.replications), key=lambda p: p.urgency)
+        begun = [part for part in self._parts if part.replications]
+        begun.sort(key=lambda part: urgency(part.outcome, part.failures, part.tally))
         return self._report(begun, cut_short) if begun else None
 
     def settled(self) -> tuple[int, int]:

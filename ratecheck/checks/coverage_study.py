@@ -45,12 +45,12 @@ class SequentialCoverage(SequentialCount):
         return ModelCoverage(
             scenario.source,
             str(scenario),
+            self.n,
             self.outcome,
-            self.tally,
-            width_ratio(ends, self.test.level),
             self.replications,
             self.failures,
-            self.n,
+            self.tally,
+            width_ratio(ends, self.test.level),
             standardised_bias(ends),
         )
 

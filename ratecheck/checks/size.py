@@ -149,10 +149,10 @@ class SequentialSize(SequentialCount):
             str(self.scenario),
             self.n,
             self.outcome,
-            alpha,
-            tallies,
             self.replications,
             self.failures,
+            alpha,
+            tallies,
         )
 
     def _tally_at(self, alpha: float) -> Tally:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ratecheck.inference.changes import MUST_CATCH, Change
 from ratecheck.inference.statistics import Outcome, Statistic
-from ratecheck.reports.result import Result, commonest
+from ratecheck.reports.result import RUN_TO_THE_END, Result, commonest
 
 RECORD = "pytest --rate-update-baselines"
 
@@ -84,7 +84,7 @@ class BaselineVerdict(Result):
 
     def _advice(self) -> list[str]:
         if self.cut_short:
-            return ["running it to the end would settle it"]
+            return [RUN_TO_THE_END]
         if self.failures:
             return ["a baseline needs an estimate on every sample; if they are too small, raise n"]
         if self.outcome == "inconclusive":

@@ -1,35 +1,28 @@
 """The verdict on an estimator's intervals, and the text that a failing test prints."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import Any
 
 from ratecheck.inference.coverage import CoverageTest, Tally
-from ratecheck.inference.statistics import Outcome
-from ratecheck.reports.result import Result, commonest
+from ratecheck.reports.counts import Conclusion, CountVerdict, ModelCount, first_model, undecided
 
-_GROWTH = 0.3  # of a bias, in standard deviations; more than a few hundred replications blur
+# A bias has grown with n if by this many standard deviations; less may be Monte Carlo error.
+_GROWTH = 0.3
 
 
 @dataclass(frozen=True)
-class ModelCoverage:
+class ModelCoverage(ModelCount):
     """The intervals on one model or problem, at one size.
 
     If refuted, its `tally` is of fresh seeds alone. `bias` is that of the intervals' midpoints, in
     their standard deviations.
     """
 
-    model: object
-    name: str
-    outcome: Outcome
     tally: Tally
     width_ratio: float
-    replications: int
-    failures: Counter[str]
-    n: int
     bias: float
 
     def to_dict(self) -> dict[str, Any]:
@@ -47,7 +40,7 @@ class ModelCoverage:
 
 
 @dataclass(frozen=True, repr=False)
-class CoverageVerdict(Result):
+class CoverageVerdict(CountVerdict[ModelCoverage]):
     """Whether intervals cover as claimed. Truthy only if `outcome` is "agrees".
 
     `models` has an entry for each model and size, and the first explains the outcome. `coverage`
@@ -55,26 +48,7 @@ class CoverageVerdict(Result):
     at its size, `n`.
     """
 
-    outcome: Outcome
-    estimator: str
-    target: str | None
-    replay: str
-    _reason: str
-    advice: str
-    models: tuple[ModelCoverage, ...]
     level: float
-
-    @property
-    def n(self) -> int:
-        return self.models[0].n
-
-    @property
-    def reason(self) -> str:
-        return self._reason
-
-    @property
-    def model(self) -> object:
-        return self.models[0].model
 
     @property
     def tally(self) -> Tally:
@@ -89,11 +63,6 @@ class CoverageVerdict(Result):
         return self.tally.interval
 
     @property
-    def failures(self) -> int:
-        """How many replications raised or gave no interval, over all the models."""
-        return sum(each.failures.total() for each in self.models)
-
-    @property
     def summary(self) -> str:
         return f"coverage {_percent(self.tally)} at n = {self.n}; claimed {100 * self.level:g}%"
 
@@ -101,8 +70,7 @@ class CoverageVerdict(Result):
         return [each for each in self.models if each.n == n]
 
     def _details(self) -> list[str]:
-        lead, total = self.models[0], sum(each.replications for each in self.models)
-        lines = [self.summary]
+        lead, lines = self.models[0], [self.summary]
         if len(peers := self._at(self.n)) > 1 and self.outcome != "refuted":
             agreeing = sum(each.outcome == "agrees" for each in peers)
             lines.append(
@@ -116,16 +84,13 @@ class CoverageVerdict(Result):
                 + f"; their width is {lead.width_ratio:.2g} times what the spread calls for"
                 * math.isfinite(lead.width_ratio)
             )
-        if len(sizes := _same_model(self.models)) > 1:
+        if len(sizes := first_model(self.models)) > 1:
             lines += [
                 f"n = {each.n:<{len(str(sizes[-1].n))}}  coverage {_percent(each.tally)}"
                 + f", bias {each.bias:+.2f} standard deviations" * math.isfinite(each.bias)
                 for each in sizes
             ]
-        confirmed = "confirmed on fresh seeds; " * (self.outcome == "refuted")
-        lines += [self.advice, f"{confirmed}{self.failures} of {total} replications failed"]
-        causes = sum((each.failures for each in self.models), Counter[str]())
-        return [*lines, *commonest(causes), f"model: {lead.name}"]
+        return lines + self._closing_lines()
 
     def _figures(self) -> dict[str, Any]:
         figures = {name: getattr(self, name) for name in ("level", "n", "coverage", "failures")}
@@ -137,7 +102,7 @@ class CoverageVerdict(Result):
 
 def conclude(
     found: Sequence[ModelCoverage], test: CoverageTest, max_width: float, cut_short: str | None
-) -> tuple[Outcome, str, str]:
+) -> Conclusion:
     """Return the outcome, its reason, and what to make of it. The most urgent model is first."""
     lead = found[0]
     if lead.outcome == "refuted":
@@ -146,18 +111,13 @@ def conclude(
         below, above = lead.tally.below, lead.tally.above
         is_lopsided = min(below, above) < max(below, above) / 3
         advice = "the misses are lopsided, as from a bias" if is_lopsided else "they are too narrow"
-        first, *_, last = _same_model(found) * 2
-        if is_lopsided and abs(last.bias) > abs(first.bias) + _GROWTH:
+        sizes = first_model(found)
+        if is_lopsided and abs(sizes[-1].bias) > abs(sizes[0].bias) + _GROWTH:
             advice = "the bias outgrows the standard error, so a larger n makes it worse"
         return "refuted", "the intervals cover too rarely", advice
-    if lead.failures:
-        return "inconclusive", "some replications failed", "mend those, and check again"
-    if cut_short:
-        return "inconclusive", cut_short, "running it to the end would settle it"
+    if conclusion := undecided(lead, "coverage", cut_short):
+        return conclusion
     bad = test.bad
-    if lead.outcome == "inconclusive":
-        advice = "a larger n would show whether it comes closer to the level"
-        return "inconclusive", "the coverage is too near the limit of what is tolerated", advice
     seen = f"would have seen a coverage of {bad:.1%} on any one model"
     low, high = _pooled(found).interval
     if high < test.level:
@@ -170,11 +130,6 @@ def conclude(
         advice = "if that is intended, pass max_width=float('inf'); sharp=True refutes them"
         return "inconclusive", f"the intervals cover, but are {width}", advice
     return "agrees", f"the intervals cover, but are conservative: {width}", seen
-
-
-def _same_model(found: Sequence[ModelCoverage]) -> list[ModelCoverage]:
-    """Return the first entry's model at each size."""
-    return sorted((each for each in found if each.model is found[0].model), key=lambda e: e.n)
 
 
 def _pooled(found: Sequence[ModelCoverage]) -> Tally:

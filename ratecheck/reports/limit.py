@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ratecheck.inference.limits import CENTRE, SCALE, Fit
 from ratecheck.inference.statistics import Outcome
 from ratecheck.reports.comparison_tables import rounded
-from ratecheck.reports.result import Result, commonest
+from ratecheck.reports.result import RUN_TO_THE_END, Result, commonest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -124,7 +124,7 @@ class LimitVerdict(Result):
             parts = " and the ".join(faults) + (" are" if faults[1:] else " is")
             reason = f"the {parts} wrong, and no better by n = {lead.fits[-1].n}"
             return reason, _FAULTS[faults[0]]
-        unfinished = lead.state, "running it to the end would settle it"
+        unfinished = lead.state, RUN_TO_THE_END
         return _WORDS.get("failing" if lead.failures else lead.state, unfinished)
 
     def _details(self) -> list[str]:

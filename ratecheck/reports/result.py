@@ -8,6 +8,7 @@ from ratecheck.inference.statistics import Outcome
 from ratecheck.naming import printable
 from ratecheck.reports import page
 
+RUN_TO_THE_END = "running it to the end would settle it"
 _MOST_FAILURES_SHOWN = 3
 
 

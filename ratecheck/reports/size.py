@@ -1,29 +1,21 @@
 """The verdict on the size of a test, and the text that a failing check prints."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ratecheck.inference.coverage import CoverageTest, Tally
-from ratecheck.inference.statistics import Outcome
-from ratecheck.reports.result import Result, commonest
+from ratecheck.reports.counts import Conclusion, CountVerdict, ModelCount, first_model, undecided
 
 USUAL_LEVELS = (0.01, 0.05, 0.1)
 
 
 @dataclass(frozen=True)
-class ModelSize:
+class ModelSize(ModelCount):
     """A test on one null at one n. `tallies` count its rejections at each level, as misses."""
 
-    model: object
-    name: str
-    n: int
-    outcome: Outcome
     alpha: float
     tallies: Mapping[float, Tally]
-    replications: int
-    failures: Counter[str]
 
     @property
     def rejection_rates(self) -> dict[float, float | None]:
@@ -54,32 +46,12 @@ class ModelSize:
 
 
 @dataclass(frozen=True, repr=False)
-class SizeVerdict(Result):
+class SizeVerdict(CountVerdict[ModelSize]):
     """Whether a test holds its level. Truthy only if `outcome` is "agrees".
 
     `models` has an entry for each null and n. The first explains the outcome, and `size`, its 95%
     `interval` and the `rejection_rates` at other levels are its.
     """
-
-    outcome: Outcome
-    estimator: str
-    target: str | None
-    replay: str
-    _reason: str
-    advice: str
-    models: tuple[ModelSize, ...]
-
-    @property
-    def reason(self) -> str:
-        return self._reason
-
-    @property
-    def model(self) -> object:
-        return self.models[0].model
-
-    @property
-    def n(self) -> int:
-        return self.models[0].n
 
     @property
     def alpha(self) -> float:
@@ -98,24 +70,16 @@ class SizeVerdict(Result):
         return self.models[0].interval(self.alpha)
 
     @property
-    def failures(self) -> int:
-        return sum(each.failures.total() for each in self.models)
-
-    @property
     def summary(self) -> str:
         size = self.models[0].rate_text(self.alpha)
         return f"size {size} at n = {self.n}; claimed {100 * self.alpha:g}%"
 
     def _details(self) -> list[str]:
-        lead, total = self.models[0], sum(each.replications for each in self.models)
         lines = [self.summary]
-        for each in sorted((m for m in self.models if m.model is lead.model), key=lambda m: m.n):
+        for each in first_model(self.models):
             rates = [f"{each.rate_text(level)} at {100 * level:g}%" for level in USUAL_LEVELS]
             lines.append(f"n = {each.n}: rejects {', '.join(rates)}")
-        confirmed = "confirmed on fresh seeds; " * (self.outcome == "refuted")
-        lines += [self.advice, f"{confirmed}{self.failures} of {total} replications failed"]
-        causes = sum((each.failures for each in self.models), Counter[str]())
-        return [*lines, *commonest(causes), f"model: {lead.name}"]
+        return lines + self._closing_lines()
 
     def _figures(self) -> dict[str, Any]:
         models = [each.to_dict() for each in self.models]
@@ -123,9 +87,7 @@ class SizeVerdict(Result):
         return lead | {"alpha": self.alpha, "failures": self.failures, "models": models}
 
 
-def conclude(
-    found: Sequence[ModelSize], claim: CoverageTest, cut_short: str | None
-) -> tuple[Outcome, str, str]:
+def conclude(found: Sequence[ModelSize], claim: CoverageTest, cut_short: str | None) -> Conclusion:
     """Return the outcome, its reason, and what to make of it. The most urgent entry is first."""
     lead = found[0]
     low, high = lead.interval(lead.alpha)
@@ -134,13 +96,8 @@ def conclude(
             return "refuted", "the test rejects too rarely", "without sharp=True that agrees"
         advice = "its p-values are too small, if the null is true on these samples"
         return "refuted", "the test rejects too often", advice
-    if lead.failures:
-        return "inconclusive", "some replications failed", "mend those, and check again"
-    if cut_short:
-        return "inconclusive", cut_short, "running it to the end would settle it"
-    if lead.outcome == "inconclusive":
-        advice = "a larger n would show whether it comes closer to the level"
-        return "inconclusive", "the size is too near the limit of what is tolerated", advice
+    if conclusion := undecided(lead, "size", cut_short):
+        return conclusion
     bad = f"{100 * (1 - claim.bad):.2g}%"
     seen = f"would have seen a size of {bad} on any one model"
     if low > lead.alpha:

@@ -11,6 +11,7 @@ from ratecheck.arrays import Array
 from ratecheck.inference.coverage import CoverageTest, Tally, standardised_bias, width_ratio
 from ratecheck.inference.measures import wald_intervals
 from ratecheck.inference.statistics import Outcome
+from ratecheck.reports.counts import urgency
 from ratecheck.reports.coverage import ModelCoverage, conclude
 from ratecheck.reports.result import Result
 from ratecheck.tables.groups import Group
@@ -71,14 +72,7 @@ def intervals(group: Group, level: float) -> Array | None:
 
 def judge_coverage(group: Group, test: CoverageTest, name: str) -> TableCoverage:
     sizes = [_at_one_size(n, rows.without_copies(), test) for n, rows in group.by_size()]
-    sizes.sort(
-        key=lambda s: (
-            s.outcome != "refuted",
-            not s.failures,
-            s.outcome == "agrees",
-            s.tally.interval[1],
-        )
-    )
+    sizes.sort(key=lambda size: urgency(size.outcome, size.failures, size.tally))
     lead = sizes[0]
     outcome, reason, advice = conclude(sizes, test, _MAX_WIDTH, None)
     if lead.outcome == "inconclusive" and not lead.failures:
@@ -114,12 +108,12 @@ def _at_one_size(n: float | None, rows: Group, test: CoverageTest) -> ModelCover
     outcome = test.decide(tally) or "inconclusive"
     if failures and outcome == "agrees":
         outcome = "inconclusive"
-    return ModelCoverage(None, "", outcome, tally, ratio, total, failures, round(n or 0), bias)
+    return ModelCoverage(None, "", round(n or 0), outcome, total, failures, tally, ratio, bias)
 
 
 def _evidence(size: ModelCoverage) -> str:
     tally, (low, high) = size.tally, size.tally.interval
     found = "unknown" if tally.coverage is None else f"{tally.coverage:.1%} [{low:.1%}, {high:.1%}]"
     failed = f", {size.failures.total()} of which failed" * bool(size.failures)
-    place = f" at n = {size.n}" * bool(size.n)
-    return f"coverage {found}{place} in {size.replications} replications{failed}"
+    where = f" at n = {size.n}" * bool(size.n)
+    return f"coverage {found}{where} in {size.replications} replications{failed}"
