@@ -23,14 +23,14 @@ def number_between(name: str, value: Any, least: float, most: float) -> float:
     return float(value)
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: object) -> bool:
     """Return `value` as a bool. Text is refused, since "False" would count as true."""
     if value not in (True, False, None):
         raise ValueError(f"{name} must be True or False, got {value!r}")
     return bool(value)
 
 
-def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
     """Return `value` if it is among the choices."""
     if not isinstance(value, str) or value not in choices:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}")

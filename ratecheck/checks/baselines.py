@@ -97,7 +97,7 @@ class RiskBaseline:
             With the `ratio` of the new mean squared error to the old.
         """
         __tracebackhide__ = True
-        subject, request = Estimator(estimator), Request(target, models)
+        method, request = Estimator(estimator), Request(target, models)
         n, seed = whole_number("n", n, least=8, most=2**24), whole_number("seed", seed, least=0)
         margin = number_between("margin", margin, 0, 10)
         examples = whole_number("examples", examples, least=1)
@@ -108,8 +108,12 @@ class RiskBaseline:
             replications = -(-asked // BLOCKS) * BLOCKS
         key = self._key(str(name or request.target or "problem"))
         stored = files.read(self.path).get(key)
-        question = {"target": request.target, "n": n, "seed": seed, "examples": examples}
-        question |= {"replications": replications, "models": request.recipes()}  # type: ignore[dict-item]
+        question: dict[str, object] = {"target": request.target, "n": n, "seed": seed}
+        question |= {
+            "examples": examples,
+            "replications": replications,
+            "models": request.recipes(),
+        }
 
         @cache
         def current() -> list[Scenario]:
@@ -119,7 +123,7 @@ class RiskBaseline:
 
         if self.update:
             writable_folder(self.path.parent, "a baseline")
-            runs = [PairedRun(subject, each, n, (seed, i)) for i, each in enumerate(current())]
+            runs = [PairedRun(method, each, n, (seed, i)) for i, each in enumerate(current())]
         elif stored is None:
             raise AssertionError(
                 f"there is no baseline {key!r} in {self.path}; run {RECORD}, and commit the file"
@@ -129,10 +133,8 @@ class RiskBaseline:
         ]:
             raise self._outdated(f"with another value of `{changed[0]}`")
         else:
-            runs = [
-                self._rebuilt(entry, subject, n, request, current) for entry in stored["models"]
-            ]
-        study = BaselineStudy(subject, request.target, runs, replications, margin)
+            runs = [self._rebuilt(entry, method, n, request, current) for entry in stored["models"]]
+        study = BaselineStudy(method, request.target, runs, replications, margin)
         result = carry_out(study, seconds, n_jobs, checkpoint, progress).require()
         if self.update:
             files.write(

@@ -29,7 +29,8 @@ from ratecheck.reports.comparison import Comparison
 # The standard errors that are aimed at: relative for a ratio or an RMSE, absolute for a proportion.
 _RATIO, _RMSE, _PROPORTION = 0.015, 0.03, 0.01
 _FIRST, _MOST = 200, 20_000  # replications
-_MOST_GROWTH, _SPARE = 8, 1.1  # a round's replications, over the last round's and over the forecast
+_MOST_GROWTH = 8  # of the replications, from one round to the next
+_SPARE = 1.1  # a round asks for this many times the replications that seem to be needed
 _TIMED_SHARE, _FEWEST_TIMED, _MOST_TIMED = 50, 2, 30  # one call in this many is repeated, and timed
 _ROWS_A_BATCH, _FEWEST_A_BATCH, _MOST_A_BATCH = 2**17, 8, 512
 
@@ -60,7 +61,7 @@ class Setting:
 
     @property
     def timed_calls(self) -> int:
-        """One more than count, since the first may compile something."""
+        """The first of them is not counted, since it may compile something."""
         return 1 + min(max(self.wanted // _TIMED_SHARE, _FEWEST_TIMED), _MOST_TIMED)
 
     def plan(self) -> None:
@@ -73,11 +74,7 @@ class Setting:
                 )
 
     def cells(self) -> list[Cell]:
-        results, experiment, times = (
-            self.stream.results,
-            self.stream.experiment,
-            self.timing.results,
-        )
+        results, times = self.stream.results, self.timing.results
         parts = list(self._panel.split(results.values, results.failures))
         truth, cells = self._truth([columns for columns, _ in parts]), []
         for index, (columns, causes) in enumerate(parts):
@@ -94,7 +91,7 @@ class Setting:
                     None if intervals is None else intervals - truth,
                     None if p_values is None else rejections(p_values, self.alpha),
                     times.values[1:, index] if times.values.ndim == 2 else None,
-                    experiment.norm,
+                    self.stream.experiment.norm,
                     causes,
                 )
             )

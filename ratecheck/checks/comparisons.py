@@ -7,6 +7,7 @@ from typing import Any
 from ratecheck.checks.comparison_study import ComparisonStudy, Setting
 from ratecheck.checks.options import require_fixed, sample_sizes
 from ratecheck.checks.panels import Panel, TimedPanel
+from ratecheck.checks.replay import with_notes
 from ratecheck.checks.studies import Folder, carry_out, effective_seed
 from ratecheck.naming import call_of
 from ratecheck.problems.arguments import EXAMPLES, Request
@@ -102,8 +103,8 @@ def compare(
         code, notes = first.code()
         options = {"n": sizes, "replications": replications, "alpha": alpha, "seed": seed}
         given = {key: value for key, value in options.items() if value is not None}
-        replay = call_of("rc.compare", panel.code, code, **given)
-        replay += f"  # {'; '.join(notes)}" if (notes := panel.substitutions + notes) else ""
+        call = call_of("rc.compare", panel.code, code, **given)
+        replay = with_notes(call, panel.substitutions + notes)
     targets = {scenario.target for scenario in named.values()}
     study = ComparisonStudy(panel, settings, targets.pop() if len(targets) == 1 else None, replay)
     return carry_out(study, seconds, n_jobs, checkpoint, progress)

@@ -96,7 +96,7 @@ def check_coverage(
     >>> check_coverage(normal_interval, "E[m]", Model("1 + x")).outcome
     'agrees'
     """
-    subject, seed = Estimator(estimator, name), effective_seed(seed)
+    method, seed = Estimator(estimator, name), effective_seed(seed)
     test = CoverageTest(number_between("level", level, 0.5, 0.999), flag("sharp", sharp))
     sizes, shrink = sample_sizes(n), flag("shrink", shrink)
     max_width = number_between("max_width", max_width, 1, math.inf)
@@ -109,18 +109,18 @@ def check_coverage(
     }
 
     def start(scenario: Scenario, n: int) -> SequentialCoverage:
-        return SequentialCoverage(subject, scenario, n, seed, test, record_interval)
+        return SequentialCoverage(method, scenario, n, seed, test, record_interval)
 
     def report(parts: list[SequentialCoverage], cut_short: str | None) -> CoverageVerdict:
         found, lead = tuple(part.result() for part in parts), parts[0]
         outcome, reason, advice = conclude(found, test, max_width, cut_short)
-        replay = replay_line(check_coverage, subject, lead.scenario.code(), options)
+        replay = replay_line(check_coverage, method, lead.scenario.code(), options)
         return CoverageVerdict(
-            outcome, subject.name, lead.scenario.target, replay, reason, advice, found, test.level
+            outcome, method.name, lead.scenario.target, replay, reason, advice, found, test.level
         )
 
     scenarios = Request(target, models).scenarios(seed, examples)
-    study = CountingStudy(subject, scenarios, sizes, start, report, shrink)
+    study = CountingStudy(method, scenarios, sizes, start, report, shrink)
     return carry_out(study, seconds, n_jobs, checkpoint, progress)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ratecheck import journal
 from ratecheck.arrays import Array
@@ -15,13 +16,13 @@ from ratecheck.problems.rates import FormulaRate
 from ratecheck.reports.findings import describe
 from ratecheck.reports.verdict import Verdict
 
-_LEAST_A_RUNG = 5  # replications; sizes with fewer are pooled with the next
-_MOST_RUNGS = 24  # beyond that, sizes that lie close together are pooled
+_LEAST_A_SIZE = 5  # replications; sizes with fewer are pooled with the next
+_MOST_SIZES = 24  # beyond that, sizes that lie close together are pooled
 
 
 def judge(
-    n: Any,
-    errors: Any,
+    n: ArrayLike,
+    errors: ArrayLike,
     rate: Any,
     *,
     sharp: bool = False,
@@ -72,9 +73,9 @@ def judge(
     remark = (
         f"{copied:,} errors are copies, as from reused seeds, and are left out" if copied else None
     )
-    groups = _groups(sizes, max(_LEAST_A_RUNG, criterion.loss.least_replications))
-    rungs = [summarise(_pooled(sizes[g], errors[g], claim), criterion.loss) for g in groups]
-    return judge_summaries(rungs, claim.text, criterion, name, remark)
+    groups = _groups(sizes, max(_LEAST_A_SIZE, criterion.loss.least_replications))
+    summaries = [summarise(_pooled(sizes[g], errors[g], claim), criterion.loss) for g in groups]
+    return judge_summaries(summaries, claim.text, criterion, name, remark)
 
 
 def judge_summaries(
@@ -94,7 +95,7 @@ def judge_summaries(
     return verdict
 
 
-def _column(name: str, values: Any) -> Array:
+def _column(name: str, values: ArrayLike) -> Array:
     try:
         column: Array = np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
     except (TypeError, ValueError) as error:
@@ -107,9 +108,9 @@ def _column(name: str, values: Any) -> Array:
 
 
 def _groups(sizes: Array, least: int) -> list[slice]:
-    """Return the stretches of the sorted sizes that make up each rung."""
-    is_crowded = np.count_nonzero(sizes[1:] != sizes[:-1]) >= _MOST_RUNGS
-    width = (sizes[-1] / sizes[0]) ** (1 / _MOST_RUNGS) if is_crowded else 1
+    """Return the runs of the sorted sizes that are pooled, each with at least `least` rows."""
+    is_crowded = np.count_nonzero(sizes[1:] != sizes[:-1]) >= _MOST_SIZES
+    width = (sizes[-1] / sizes[0]) ** (1 / _MOST_SIZES) if is_crowded else 1
     starts = [0]
     while True:
         furthest = max(sizes[starts[-1]] * width, sizes[min(starts[-1] + least, len(sizes)) - 1])

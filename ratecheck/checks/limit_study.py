@@ -18,7 +18,7 @@ from ratecheck.reports.limit import LimitVerdict, ModelLimit
 _AGREEING_N, _REFUTING_N = 4096, 16_384  # the least sizes that may do so, unless max_n is lower
 _FIRST_COUNT, _GROWTH = 300, 1.5  # of the replications at the top size
 _USUAL_COUNT = 1500  # by which a true law agrees
-_MOST_COUNT, _MOST_ROWS = 16_000, 2**28  # at one size; the rows give way to the usual count
+_MOST_COUNT, _MOST_ROWS = 16_000, 2**28  # at one size; but the usual count is always allowed
 _LOWER_SHARE = 2  # times as many replications at the cheaper sizes below the top
 _FEWEST = 100  # replications that worked, for a fit
 _FAILING = 0.01  # the share of failures at the top size beyond which the rest are no fair sample
@@ -69,7 +69,7 @@ class SequentialLimit:
         """Conclude, or ask for more replications, or go on to the next size."""
         rows, may_refute = self.streams[-1].experiment.rows, self.top >= self.refuting_top
         most = max(min(_MOST_COUNT, _MOST_ROWS // rows), _USUAL_COUNT)
-        if not may_refute and self.fits[-1].distance.value > FAR:  # nor is it likely to agree
+        if not may_refute and self.fits[-1].distance.value > FAR:  # far off, so go on to larger n
             most = _USUAL_COUNT
         if self.top == len(self._sizes) - 1 and self._count < _USUAL_COUNT:
             is_sure = False  # no larger size will correct a chance reading

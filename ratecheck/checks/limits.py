@@ -90,15 +90,15 @@ def check_limit(
     >>> check_limit(np.min, endpoint, law=stats.expon(scale=2)).faults
     ['scale']
     """
-    subject, seed, sizes = Estimator(estimator, name), effective_seed(seed), _sizes(min_n, max_n)
+    method, seed, sizes = Estimator(estimator, name), effective_seed(seed), _sizes(min_n, max_n)
     scenarios = Request(target, models, sampler="full").scenarios(seed, examples)
     require_fixed(scenarios, sizes[0])
     laws = {scenario: _distribution(law, scenario) for scenario in scenarios}
     parts = [
         SequentialLimit(
-            subject,
+            method,
             scenario,
-            scenario.ladder(rate, Limits(), subject.asked).rate,
+            scenario.ladder(rate, Limits(), method.asked).rate,
             Law(laws[scenario]),
             code_for(laws[scenario]),
             sizes,
@@ -109,9 +109,9 @@ def check_limit(
 
     def replay(scenario: Scenario) -> str:
         options = {"rate": rate_text(rate), "min_n": min_n, "max_n": max_n, "seed": seed}
-        return replay_line(check_limit, subject, scenario.code(), {"law": laws[scenario]} | options)
+        return replay_line(check_limit, method, scenario.code(), {"law": laws[scenario]} | options)
 
-    return carry_out(LimitStudy(subject, parts, replay), seconds, n_jobs, checkpoint, progress)
+    return carry_out(LimitStudy(method, parts, replay), seconds, n_jobs, checkpoint, progress)
 
 
 def assert_limit(estimator: Any, target: Any, models: Any = None, **options: Any) -> LimitVerdict:

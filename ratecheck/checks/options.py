@@ -1,7 +1,6 @@
 """The arguments of studies that are run at sample sizes of the user's choice."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from ratecheck.protocol import Scenario
 from ratecheck.validation import whole_number
@@ -9,7 +8,7 @@ from ratecheck.validation import whole_number
 _MOST_ROWS = 10**7
 
 
-def sample_sizes(n: Any) -> list[int]:
+def sample_sizes(n: int | Iterable[int]) -> list[int]:
     """Return one size or several, in rising order."""
     given = list(n) if isinstance(n, Iterable) and not isinstance(n, str) else [n]
     if not given:

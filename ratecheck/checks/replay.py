@@ -8,7 +8,7 @@ from ratecheck.naming import call_of
 
 
 def replay_line(
-    check: Callable[..., Any],
+    check: Callable[..., object],
     estimator: Estimator,
     problem: tuple[str, Sequence[str]],
     options: dict[str, Any],
@@ -21,5 +21,8 @@ def replay_line(
     options = options | {"name": None if estimator.name == estimator.code else estimator.name}
     changed = {name: value for name, value in options.items() if value != defaults.get(name)}
     code, notes = problem[0], [*estimator.substitutions, *problem[1]]
-    call = call_of(f"rc.{check.__name__}", estimator.code, code, **changed)
+    return with_notes(call_of(f"rc.{check.__name__}", estimator.code, code, **changed), notes)
+
+
+def with_notes(call: str, notes: Sequence[str]) -> str:
     return f"{call}  # {'; '.join(notes)}" if notes else call

@@ -84,7 +84,7 @@ def check_size(
     >>> [check_size(z_test, null, n=n).outcome for n in (5, 500)]
     ['refuted', 'agrees']
     """
-    subject, seed = Estimator(test, name), effective_seed(seed)
+    method, seed = Estimator(test, name), effective_seed(seed)
     alpha, sizes = number_between("alpha", alpha, 0.001, 0.5), sample_sizes(n)
     claim = CoverageTest(1 - alpha, flag("sharp", sharp), TESTS)
     options = {
@@ -95,16 +95,16 @@ def check_size(
     }
 
     def start(scenario: Scenario, n: int) -> SequentialSize:
-        return SequentialSize(subject, scenario, n, seed, claim, record_p_value)
+        return SequentialSize(method, scenario, n, seed, claim, record_p_value)
 
     def report(parts: list[SequentialSize], cut_short: str | None) -> SizeVerdict:
         found, lead = tuple(part.result(alpha) for part in parts), parts[0].scenario
-        replay = replay_line(check_size, subject, lead.code(), options)
+        replay = replay_line(check_size, method, lead.code(), options)
         outcome, reason, advice = conclude(found, claim, cut_short)
-        return SizeVerdict(outcome, subject.name, lead.target, replay, reason, advice, found)
+        return SizeVerdict(outcome, method.name, lead.target, replay, reason, advice, found)
 
     scenarios = Request(problem, models).scenarios(seed, examples)
-    study = CountingStudy(subject, scenarios, sizes, start, report, flag("shrink", shrink))
+    study = CountingStudy(method, scenarios, sizes, start, report, flag("shrink", shrink))
     return carry_out(study, seconds, n_jobs, checkpoint, progress)
 
 

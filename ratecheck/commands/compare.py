@@ -32,12 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
         writable_folder(path.parent, path.name)
     if arguments.figure and arguments.figure.suffix not in (".pdf", ".png", ".svg"):
         raise ValueError(f"--figure must end in .pdf, .png or .svg; got {arguments.figure}")
-    code = simulation.run(
-        arguments,
-        "compare",
-        ("n", "replications", "alpha"),
-        _estimators,
-    )
+    code = simulation.run(arguments, "compare", ("n", "replications", "alpha"), _estimators)
     comparison = journal.latest
     if arguments.latex:
         write_atomically(arguments.latex, comparison.to_latex())

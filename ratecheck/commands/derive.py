@@ -52,16 +52,16 @@ def run(arguments: argparse.Namespace) -> int:
     from ratecheck.siblings import theory
 
     kind, options = _chosen(arguments)
-    subject, sizes = options.pop(kind), options.pop("n", [])
+    formula, sizes = options.pop(kind), options.pop("n", [])
     result: Any
     if kind == "target":
-        result = theory.target_rate(subject, **options)
+        result = theory.target_rate(formula, **options)
     elif kind == "omega":
         sides = {name: options[name] for name in ("nu", "F") if name in options}
         options |= {name: side[0] for name, side in sides.items() if len(side) == 1}
-        result = theory.pointwise_rate(subject, **options)
+        result = theory.pointwise_rate(formula, **options)
     elif "over" in options:
-        result = theory.balance(subject, **options)
+        result = theory.balance(formula, **options)
     else:
         raise ValueError("--bound needs --over, the name of the tuning parameter, such as --over h")
 
@@ -98,7 +98,7 @@ def _chosen(arguments: argparse.Namespace) -> tuple[str, dict[str, Any]]:
         )
     kind = kinds[0]
     if stray := [f"--{name}" for name in given if name not in _OPTIONS[kind]]:
-        subject = "a target" if kind == "target" else f"--{kind}"
+        chosen = "a target" if kind == "target" else f"--{kind}"
         allowed = ", ".join(f"--{name}" for name in _OPTIONS[kind][1:])
-        raise ValueError(f"{', '.join(stray)} cannot go with {subject}, which takes {allowed}")
+        raise ValueError(f"{', '.join(stray)} cannot go with {chosen}, which takes {allowed}")
     return kind, given

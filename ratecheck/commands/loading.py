@@ -50,30 +50,30 @@ def never_collected() -> Iterator[None]:
 
 def add_to_path(*references: str) -> None:
     """Let the user's code import from beside its files, and from the current folder."""
-    places = [reference.rpartition(":")[0].removesuffix(":") for reference in references]
-    folders = [Path(place).resolve().parent for place in places if place.endswith(".py")]
+    modules = [reference.rpartition(":")[0].removesuffix(":") for reference in references]
+    folders = [Path(module).resolve().parent for module in modules if module.endswith(".py")]
     sys.path[:0] = map(str, [*folders, Path.cwd()])
 
 
 def load(reference: str, files: Files) -> Any:
     """Return what "module:name" or "file.py:name" refers to."""
-    place, _, name = reference.rpartition(":")
-    place = place.removesuffix(":")  # pytest's file.py::name
-    if not place or not name:
+    module, _, name = reference.rpartition(":")
+    module = module.removesuffix(":")  # pytest's file.py::name
+    if not module or not name:
         raise ValueError(f"name it as module:name or file.py:name, got {reference!r}")
-    is_file = place.endswith(".py")
-    if is_file and not Path(place).is_file():
-        raise FileNotFoundError(f"there is no file {place!r} in {Path.cwd()}")
+    is_file = module.endswith(".py")
+    if is_file and not Path(module).is_file():
+        raise FileNotFoundError(f"there is no file {module!r} in {Path.cwd()}")
     add_to_path(reference)
     try:
-        if is_file and (path := Path(place).resolve()) not in files:
-            files[path] = runpy.run_path(place)
-        names = files[path] if is_file else vars(import_module(place))
+        if is_file and (path := Path(module).resolve()) not in files:
+            files[path] = runpy.run_path(module)
+        names = files[path] if is_file else vars(import_module(module))
     except (Exception, SystemExit) as error:
-        raise ImportError(f"cannot load {place}: {type(error).__name__}: {error}") from None
+        raise ImportError(f"cannot load {module}: {type(error).__name__}: {error}") from None
     first, *attributes = name.split(".")
     try:
         return reduce(getattr, attributes, names[first])
     except (KeyError, AttributeError):
         public = [key for key, value in names.items() if not ismodule(value) and key[0] != "_"]
-        raise ImportError(f"{place} has no {name!r}; it has {', '.join(public[:20])}") from None
+        raise ImportError(f"{module} has no {name!r}; it has {', '.join(public[:20])}") from None

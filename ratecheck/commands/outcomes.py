@@ -4,10 +4,13 @@ import argparse
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ratecheck.journal import as_json
 from ratecheck.reports.files import writable_folder
+
+if TYPE_CHECKING:
+    from ratecheck.reports.result import Report
 
 EXIT_CODES = {"refuted": 1, "inconclusive": 3, "agrees": 0, "measured": 0}  # the worst first
 
@@ -42,7 +45,7 @@ def report_folder(arguments: argparse.Namespace) -> Path | None:
 
 
 def show(
-    verdicts: Sequence[Any],
+    verdicts: Sequence["Report"],
     folder: Path | None,
     *,
     json: bool,

@@ -37,30 +37,30 @@ def add_ladder_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-n", type=float, help="the largest sample size")
 
 
+def _one_estimator(references: list[str], files: Files) -> object:
+    return load(references[0], files)
+
+
 def run(
     arguments: argparse.Namespace,
     study: str,
     names: tuple[str, ...],
-    subject: Callable[[list[str], Files], Any] = lambda references, files: load(
-        references[0], files
-    ),
+    load_estimator: Callable[[list[str], Files], object] = _one_estimator,
     loaded: Callable[[Files], dict[str, Any]] = lambda files: {},
 ) -> int:
-    """Call a function of ratecheck with the options in `names`, and any that must be `loaded`.
-
-    `subject` loads its first argument, if that is not the one estimator.
-    """
+    """Call the function `study` with the options in `names`, and any that must be `loaded`."""
     folder = outcomes.report_folder(arguments)
     options = outcomes.given(arguments, (*names, *_STUDY_OPTIONS))
     journal.latest = None
     try:
         with output_diverted():
-            add_to_path(*arguments.estimator, arguments.target)  # first, for a `theory` of theirs
+            add_to_path(*arguments.estimator, arguments.target)  # before we import our `theory`
             with never_collected():
                 function = getattr(ratecheck, study)
             files: Files = {}
-            first = subject(arguments.estimator, files)
-            result = function(first, *models.read(arguments, files), **options, **loaded(files))
+            estimator = load_estimator(arguments.estimator, files)
+            target, given_models = models.read(arguments, files)
+            result = function(estimator, target, given_models, **options, **loaded(files))
     except KeyboardInterrupt:
         if journal.latest is not None:
             outcomes.show([journal.latest], folder, json=arguments.json)

@@ -85,11 +85,6 @@ def wald_intervals(errors: Array, standard_errors: Array, level: float) -> Array
     return np.column_stack([errors - margins, errors + margins])
 
 
-def wald_rejections(estimates: Array, standard_errors: Array, level: float) -> Array:
-    """Return 1 where estimate ± z·se excludes 0, else 0; NaN where either is missing."""
-    return np.heaviside(np.abs(estimates) - ndtri((1 + level) / 2) * standard_errors, 1)
-
-
 def coverage(intervals: Array) -> Statistic:
     """Return how often the truth is covered, given each interval's ends less the truth."""
     return proportion((intervals[:, 0] <= 0) & (intervals[:, 1] >= 0))

@@ -46,8 +46,8 @@ class Cell:
     @property
     def key(self) -> dict[str, Any]:
         """What a record says of where it comes from, and of how much."""
-        place = {"estimator": self.estimator, "model": self.model, "n": self.n}
-        return {**place, **self.columns, **self.counts}
+        setting = {"estimator": self.estimator, "model": self.model, "n": self.n}
+        return {**setting, **self.columns, **self.counts}
 
     @cached_property
     def counts(self) -> dict[str, int]:
@@ -57,7 +57,7 @@ class Cell:
     @cached_property
     def figures(self) -> dict[str, Statistic]:
         """Every measure that its arrays allow, over the replications that did not fail."""
-        recipes: dict[str, tuple[Callable[[Array], Statistic], Array | None]] = {
+        available: dict[str, tuple[Callable[[Array], Statistic], Array | None]] = {
             "bias": (measures.bias, self.errors),
             "sd": (measures.empirical_se, self.errors),
             "rmse": (partial(measures.rmse, norm=self.norm), self.errors),
@@ -70,26 +70,26 @@ class Cell:
         }
         return {
             name: _measured(measure, values[~_missing(values)])
-            for name, (measure, values) in recipes.items()
+            for name, (measure, values) in available.items()
             if values is not None
         }
 
     def log_ratio(self, reference: "Cell", paired: bool) -> Statistic:
         """Return the logarithm of its RMSE over the reference's."""
-        sizes, others = self._beside(reference, paired, lambda e: magnitudes(e, self.norm))
+        sizes, others = self._usable_errors(reference, paired, lambda e: magnitudes(e, self.norm))
         if min(len(sizes), len(others)) < 2 or not (sizes.any() and others.any()):
             return UNKNOWN
         with np.errstate(all="ignore"):
             return measures.log_rmse_ratio(sizes, others, paired=paired)
 
     def precision_gain(self, reference: "Cell", paired: bool) -> Statistic:
-        errors, others = self._beside(reference, paired, np.asarray)
+        errors, others = self._usable_errors(reference, paired, np.asarray)
         if min(len(errors), len(others)) < 2 or errors.ndim > 1:
             return UNKNOWN
         with np.errstate(all="ignore"):
             return measures.precision_gain(errors, others, paired=paired)
 
-    def _beside(
+    def _usable_errors(
         self, other: "Cell", paired: bool, view: Callable[[Array], Array]
     ) -> tuple[Array, Array]:
         """Return a view of each cell's errors; if paired, on the samples where neither failed."""

@@ -5,7 +5,7 @@ import math
 import textwrap
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -23,11 +23,13 @@ except ImportError:
     raise ImportError("plots need matplotlib: pip install 'ratecheck[plot]'") from None
 
 # Okabe and Ito's colours. Markers and dashes tell the lines apart in greyscale.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS, _DASHES = "os^Dv<>P", ("-", "--", "-.", ":")
 _LOGARITHMIC = ("sd", "model_se", "rmse", "mse", "width", "seconds")
 _PANELS_A_ROW = 3
 _LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+Data = TypeVar("Data")
 
 
 def draw_comparison(figure: Figure, curves: Mapping[str, Any]) -> Figure:
@@ -46,16 +48,16 @@ def draw_comparison(figure: Figure, curves: Mapping[str, Any]) -> Figure:
         own = [point[1:] for point in points if point[0] == model]
         sizes = sorted({n for _, n, *_ in own if n is not None})
         is_curve = len(sizes) > 1
-        for place, name in enumerate(estimators):
+        for position, name in enumerate(estimators):
             shown = [
-                (n if is_curve else place, value, error)
+                (n if is_curve else position, value, error)
                 for estimator, n, value, error in own
                 if estimator == name and (n is not None or not is_curve)
             ]
             if shown:
                 x, y, error = np.array(sorted(shown)).T
                 unit = UNITS.get(measure, 1)
-                colour, marker, dash = (s[place % len(s)] for s in (_COLOURS, _MARKERS, _DASHES))
+                colour, marker, dash = (s[position % len(s)] for s in (COLOURS, _MARKERS, _DASHES))
                 form = marker + dash * is_curve
                 handles[name] = panel.errorbar(
                     x, unit * y, unit * Z_95 * error, fmt=form, color=colour, ms=4, lw=1.2
@@ -94,18 +96,18 @@ def draw_limit(figure: Figure, record: Mapping[str, Any]) -> Figure:
     law, (first, *later) = quantiles["law"], quantiles["sizes"]
     plot.plot(law, law, "k--", linewidth=1, label="the law")
     plot.plot(
-        law, first[1], "s", color=_COLOURS[4], fillstyle="none", ms=3, label=f"$n$ = {first[0]}"
+        law, first[1], "s", color=COLOURS[4], fillstyle="none", ms=3, label=f"$n$ = {first[0]}"
     )
     for n, values in later[-1:]:
-        plot.plot(law, values, "o", color=_COLOURS[0], ms=3, label=f"$n$ = {n}")
+        plot.plot(law, values, "o", color=COLOURS[0], ms=3, label=f"$n$ = {n}")
     plot.set(xlabel="quantiles of the law", ylabel="quantiles of error / rate")
     plot.legend(frameon=False, fontsize=8.5)
     _finish(plot, textwrap.shorten(record["law"], 48))
 
     rows = record["records"][: len(quantiles["sizes"])]
     n, distance, error = np.array([[r["n"], r["distance"], r["distance_se"]] for r in rows]).T
-    trend.axhspan(0, CLOSE, color=_COLOURS[2], alpha=0.15, linewidth=0, label="close to the law")
-    trend.errorbar(n, distance, Z_95 * error, fmt="o-", color=_COLOURS[0], ms=4, lw=1.2)
+    trend.axhspan(0, CLOSE, color=COLOURS[2], alpha=0.15, linewidth=0, label="close to the law")
+    trend.errorbar(n, distance, Z_95 * error, fmt="o-", color=COLOURS[0], ms=4, lw=1.2)
     trend.set(ylabel="distance to the law", ylim=(0, 1.25 * max(trend.get_ylim()[1], 1)))
     trend.legend(frameon=False, fontsize=8.5)
     _log_n(trend, n.tolist())
@@ -113,7 +115,7 @@ def draw_limit(figure: Figure, record: Mapping[str, Any]) -> Figure:
     return figure
 
 
-def as_svg(draw: Callable[[Figure, Any], Figure], data: Mapping[str, Any]) -> bytes:
+def as_svg(draw: Callable[[Figure, Data], Figure], data: Data) -> bytes:
     """Return a figure without pyplot, so that no window opens, and without the user's style."""
     image = io.BytesIO()
     missing_glyphs = warnings.catch_warnings(action="ignore", category=UserWarning)

@@ -1,9 +1,7 @@
 """A verdict in three panels: risk against theory, their ratio, and bias beside spread."""
 
-import io
 import math
 import re
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,20 +10,21 @@ import numpy as np
 from ratecheck.arrays import Array
 from ratecheck.inference.summaries import Summary
 from ratecheck.naming import printable
+from ratecheck.reports.drawings import COLOURS
 from ratecheck.reports.text import with_interval
 from ratecheck.reports.verdict import Verdict
 
 try:
-    from matplotlib import style
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 except ImportError:
     raise ImportError("plots need matplotlib: pip install 'ratecheck[plot]'") from None
 
-SIZE = (9.2, 3.1)  # inches
+_SIZE = (9.2, 3.1)  # inches
 _MARGINS = {"left": 0.075, "right": 0.985, "bottom": 0.16, "top": 0.81, "wspace": 0.34}
-# Okabe and Ito's colours. Markers and dashes tell the lines apart in greyscale.
-_BLUE, _ORANGE, _GREEN, _GREY = "#0072B2", "#D55E00", "#009E73", "#B0B0B0"
+_BLUE, _ORANGE, _GREEN = COLOURS[:3]
+_GREY = "#B0B0B0"
 _LOSSES = {"mae": "mean", "rmse": "root mean square of"}
 _MOST_TICKS = 4
 
@@ -37,23 +36,15 @@ def plot(verdict: Verdict, axes: Any = None) -> Figure:
     if axes is None:
         from matplotlib import pyplot
 
-        return _fill(pyplot.figure(figsize=SIZE), verdict)
+        return draw_rate(pyplot.figure(), verdict)
     if len(panels := np.ravel(axes)) != 3:
         raise ValueError(f"axes must be three, as from plt.subplots(1, 3); got {len(panels)}")
     _draw(verdict, *panels)
     return panels[0].figure
 
 
-def as_svg(verdict: Verdict) -> bytes:
-    """Return the figure without pyplot, so that no window opens, and without the user's style."""
-    image = io.BytesIO()
-    missing_glyphs = warnings.catch_warnings(action="ignore", category=UserWarning)
-    with style.context("default"), missing_glyphs:
-        _fill(Figure(figsize=SIZE), verdict).savefig(image, format="svg", metadata={"Date": None})
-    return image.getvalue()
-
-
-def _fill(figure: Figure, verdict: Verdict) -> Figure:
+def draw_rate(figure: Figure, verdict: Verdict) -> Figure:
+    figure.set_size_inches(_SIZE)
     _draw(verdict, *figure.subplots(1, 3, gridspec_kw=_MARGINS))
     target = f", {verdict.target}" if verdict.target else ""
     title = " ".join(f"{verdict.estimator[:60]}{target[:40]}: {verdict.outcome}".split())
@@ -61,13 +52,13 @@ def _fill(figure: Figure, verdict: Verdict) -> Figure:
     return figure
 
 
-def _draw(verdict: Verdict, against: Any, ratio: Any, parts: Any) -> None:
+def _draw(verdict: Verdict, against: Axes, ratio: Axes, parts: Axes) -> None:
     finding = verdict.finding
-    rungs = _measured(finding.rungs)
-    n, rate = np.array([[rung.n, rung.rate] for rung in rungs], dtype=float).T
-    risk = _band(rungs, "risk")
+    sizes = _measured(finding.rungs)
+    n, rate = np.array([[size.n, size.rate] for size in sizes], dtype=float).T
+    risk = _band(sizes, "risk")
     # A rate has no constant: theory goes through the risks or, if they leave it, the first one.
-    level = np.exp(np.average(np.log(risk[0]), weights=[rung.usable for rung in rungs]))
+    level = np.exp(np.average(np.log(risk[0]), weights=[size.usable for size in sizes]))
     level = risk[0, 0] if finding.outcome == "refuted" else level
 
     slope = f"slope {with_interval(finding.slope)}" if finding.slope else "risk"
@@ -82,19 +73,19 @@ def _draw(verdict: Verdict, against: Any, ratio: Any, parts: Any) -> None:
     ratio.set_title("ratio" + ", with other models in grey" * bool(others), fontsize=10)
     for other in others:
         ratio.plot(
-            [float(rung.n) for rung in other],
-            [rung.risk.value for rung in other],
+            [float(size.n) for size in other],
+            [size.risk.value for size in other],
             color=_GREY,
             linewidth=0.7,
         )
     _line(ratio, n, risk, None, _BLUE, "o")
     ratio.plot(n, np.full(len(n), level), "k--", linewidth=1)
     ratio.set_ylabel("risk / theory")
-    _log_y(ratio, risk, np.array([rung.risk.value for other in others for rung in other]))
+    _log_y(ratio, risk, np.array([size.risk.value for other in others for size in other]))
 
     parts.set_title("bias and spread", fontsize=10)
-    _line(parts, n, _band(rungs, "bias"), "|bias|", _ORANGE, "s")
-    _line(parts, n, _band(rungs, "spread"), "spread", _GREEN, "^")
+    _line(parts, n, _band(sizes, "bias"), "|bias|", _ORANGE, "s")
+    _line(parts, n, _band(sizes, "spread"), "spread", _GREEN, "^")
     parts.set_ylabel("in units of theory")
     parts.set_ylim(0, 1.25 * parts.get_ylim()[1])
 
@@ -102,26 +93,26 @@ def _draw(verdict: Verdict, against: Any, ratio: Any, parts: Any) -> None:
         _finish(panel)
 
 
-def _measured(rungs: Sequence[Summary]) -> list[Summary]:
-    return [rung for rung in rungs if rung.risk.value]
+def _measured(sizes: Sequence[Summary]) -> list[Summary]:
+    return [size for size in sizes if size.risk.value]
 
 
-def _band(rungs: Sequence[Summary], of: str) -> Array:
+def _band(sizes: Sequence[Summary], of: str) -> Array:
     """Return three rows, in units of theory: a figure's size, and the ends of its 95% interval."""
-    figures = [getattr(rung, of) for rung in rungs]
+    figures = [getattr(size, of) for size in sizes]
     if of == "risk":  # on the log scale, where the band cannot reach 0
         reach = np.array([min(f.interval[1] / f.value - 1, math.log(100)) for f in figures])
         return np.array([f.value for f in figures]) * np.exp(np.outer([0, -1, 1], reach))
-    sizes = [f.times(math.copysign(1, f.value)) for f in figures]
-    return np.maximum([[size.value, *size.interval] for size in sizes], 0).T
+    unsigned = [f.times(math.copysign(1, f.value)) for f in figures]
+    return np.maximum([[f.value, *f.interval] for f in unsigned], 0).T
 
 
-def _line(panel: Any, n: Array, band: Array, label: str | None, colour: str, marker: str) -> None:
+def _line(panel: Axes, n: Array, band: Array, label: str | None, colour: str, marker: str) -> None:
     panel.fill_between(n, band[1], band[2], color=colour, alpha=0.2, linewidth=0)
     panel.plot(n, band[0], color=colour, marker=marker, markersize=4, linewidth=1.4, label=label)
 
 
-def _log_y(panel: Any, *shown: Array) -> None:
+def _log_y(panel: Axes, *shown: Array) -> None:
     """Span at least a factor of 4, so that noise in a flat line does not look like a trend."""
     logs = np.log10(np.concatenate([values.ravel() for values in shown]))
     middle, reach = (logs.max() + logs.min()) / 2, max(0.56 * np.ptp(logs), 0.33)
@@ -134,7 +125,7 @@ def _log_y(panel: Any, *shown: Array) -> None:
     panel.yaxis.set_minor_locator(NullLocator())
 
 
-def _finish(panel: Any) -> None:
+def _finish(panel: Axes) -> None:
     n = np.unique(np.concatenate([line.get_xdata() for line in panel.lines]))
     panel.set_xscale("log")
     ticks = n if len(n) <= _MOST_TICKS else n[::2]

@@ -98,20 +98,17 @@ def _figure(record: dict[str, Any]) -> str:
 
 def _drawn(record: dict[str, Any]) -> tuple[str, bytes] | None:
     """Return the description and the SVG of a result's figure, if it has one."""
-    from ratecheck.reports import drawings, figures
+    from ratecheck.reports.drawings import as_svg, draw_comparison, draw_limit
+    from ratecheck.reports.figures import draw_rate
     from ratecheck.reports.verdict import Verdict
 
     if record.get("findings") and record["slope"] is not None:
         description = "Risk against theory, their ratio, and bias beside spread"
-        return description, figures.as_svg(Verdict.from_dict(record))
+        return description, as_svg(draw_rate, Verdict.from_dict(record))
     if record.get("quantiles"):
-        return "A Q–Q plot, and the distance to the law", drawings.as_svg(
-            drawings.draw_limit, record
-        )
+        return "A Q–Q plot, and the distance to the law", as_svg(draw_limit, record)
     if record.get("curves", {}).get("points"):
-        return "Each estimator against n", drawings.as_svg(
-            drawings.draw_comparison, record["curves"]
-        )
+        return "Each estimator against n", as_svg(draw_comparison, record["curves"])
     return None
 
 

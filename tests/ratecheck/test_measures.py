@@ -25,7 +25,7 @@ def study(rng, count=200):
         "rmse": measures.rmse(errors),
         "model se": measures.model_se(standard_errors),
         "coverage": measures.coverage(intervals),
-        "power": measures.proportion(measures.wald_rejections(errors, np.ones(count), 0.95)),
+        "power": measures.proportion(abs(errors) > 1.96),
         "gain": measures.precision_gain(errors, reference),
         "ratio": measures.log_rmse_ratio(abs(errors), abs(reference)),
         "curve's bias": measures.bias(curves),

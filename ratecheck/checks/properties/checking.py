@@ -66,19 +66,19 @@ def check_properties(
     >>> check_properties(lambda X, y: y[1:].mean(), "E[m]").failed
     ['row order']
     """
-    subject, request, waivers = Estimator(estimator, name), Request(target), _read_waivers(waive)
+    method, request, waivers = Estimator(estimator, name), Request(target), _read_waivers(waive)
     names, seed = _chosen(strict, only), effective_seed(seed)
     examples = whole_number("examples", examples, least=1, most=100_000)
 
     def apply(experiment: Experiment, sample: Sample, call: Call) -> Any:
-        estimate = subject.bind(experiment, sample, call.own_seed)
+        estimate = method.bind(experiment, sample, call.own_seed)
         seed_global_generators(call.global_seed)
         return estimate(sample)
 
     results = {each: PropertyResult("not applicable") for each in names if each not in waivers}
-    trials = request.trials(apply, subject.asked, d, s, seed)
+    trials = request.trials(apply, method.asked, d, s, seed)
     shown = trials[0]
-    with global_generators_kept(), subject.named_in_errors():
+    with global_generators_kept(), method.named_in_errors():
         for trial in trials:
             for each, found in _results(trial, list(results), examples, seed).items():
                 if _WORST_FIRST.index(found.status) < _WORST_FIRST.index(results[each].status):
@@ -87,8 +87,8 @@ def check_properties(
 
     options: dict[str, Any] = {"d": d, "s": s, "waive": waivers or None, "strict": strict}
     options |= {"only": None if only is None else names, "examples": examples, "seed": seed}
-    replay = replay_line(check_properties, subject, shown.code, options)
-    verdict = PropertyVerdict(results, subject.name, request.target, replay)
+    replay = replay_line(check_properties, method, shown.code, options)
+    verdict = PropertyVerdict(results, method.name, request.target, replay)
     journal.publish(verdict)
     return verdict
 

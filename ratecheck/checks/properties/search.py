@@ -70,7 +70,7 @@ def search(
     if found is None:
         return was_tested
 
-    # Runs of rows reach a fault that needs many; single rows can then be deleted.
+    # Shrink to consecutive rows first, which suits a fault that needs many; then drop single rows.
     for parts in (_runs, _subsets):
         whole, n = found[0], found[0].length
         smaller = n > 2 and find_among(
