@@ -5,9 +5,14 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Real
+from typing import Literal
 
 import pandas as pd
 
+# Which number to take from a cell such as "0.12 (0.01)". With None, such a cell is refused.
+Part = Literal["figure", "error"] | None
+
+NUMBER = re.compile(r"\s*[-+−]?[.,]?\d")  # how one begins
 _MISSING = re.compile(
     r"|na|n/a|<na>|na_real_|missing|nothing|null|none|[-.?]|#[a-z/0]+[!?]?", re.IGNORECASE
 )
@@ -24,15 +29,15 @@ _GROUPED = {
 }
 
 
-def value(cell: object, mark: str, part: int | None = None) -> float:
-    """Read any cell. `part` picks a figure, or its standard error, out of "0.12 (0.01)"."""
+def value(cell: object, mark: str, part: Part = None) -> float:
+    """Read any cell, given the decimal mark. A plain number has no "error" part."""
     if not isinstance(cell, str):
         if isinstance(cell, bool) or not isinstance(cell, Real | Decimal):
             raise ValueError(cell)
-        return math.nan if part or pd.isna(cell) else float(cell)
+        return math.nan if part == "error" or pd.isna(cell) else float(cell)
     if part is not None and (both := _WITH_ERROR.fullmatch(cell)):
-        return number(both[2] or both[3] if part else both[1], mark)
-    return math.nan if part else number(cell, mark)
+        return number(both[2] or both[3] if part == "error" else both[1], mark)
+    return math.nan if part == "error" else number(cell, mark)
 
 
 def number(cell: str, mark: str) -> float:

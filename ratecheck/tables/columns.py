@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from ratecheck.tables import names
 from ratecheck.tables.names import plain
 from ratecheck.tables.options import MEASURES, RISKS, Options, Unclear
 
 _LEAST_SIZE = 5  # in a heading; x1 and x2 are no sample sizes
-_BESIDE = ("se", "low", "high", "sd", "coverage")  # each method has its own
+_COMPANIONS = ("se", "low", "high", "sd", "coverage")  # each method has its own
 
 
 class Missing(LookupError):
@@ -18,19 +19,19 @@ class Missing(LookupError):
 
 @dataclass(frozen=True)
 class Block:
-    """The place of each column of one method; of one size too, if the heading gives that.
+    """The position of each column of one method; of one size too, if the heading gives that.
 
     A column's role is the name of its option, or in a summary "bias", or "mcse" for the risk's
     standard error.
     """
 
-    places: dict[str, int]
+    positions: dict[str, int]
     method: str | None = None
     size: int | None = None
 
     @property
     def measure(self) -> str | None:
-        return next((role for role in MEASURES if role in self.places), None)
+        return next((role for role in MEASURES if role in self.positions), None)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Plan:
 
     @property
     def values(self) -> list[int]:
-        return sorted({place for block in self.blocks for place in block.places.values()})
+        return sorted({position for block in self.blocks for position in block.positions.values()})
 
     @property
     def labels(self) -> list[int]:
@@ -52,7 +53,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Request:
+class TableRequest:
     """The options, and which claims the table must bear. With neither, it is only measured."""
 
     options: Options
@@ -64,10 +65,12 @@ class Request:
 
 
 class _Search:
-    def __init__(self, header: Sequence[str], request: Request) -> None:
+    """Takes the columns that the options name, and otherwise those with the usual names."""
+
+    def __init__(self, header: Sequence[str], request: TableRequest) -> None:
         self.header, self.request, self.options = header, request, request.options
         self.spelt = [plain(name) for name in header]
-        self.n = self.one("n")
+        self.n = self.shared("n")
 
     def plan(self) -> Plan:
         blocks = self.named_measures() or self.usual_measures() or [Block({})]
@@ -76,42 +79,42 @@ class _Search:
             self.require(block)
         if len({block.method for block in blocks}) == 1:
             blocks = [replace(block, method=None) for block in blocks]
-        return Plan(blocks, self.n, [self.place(name) for name in self.options.names("by")])
+        return Plan(blocks, self.n, [self.position(name) for name in self.options.names("by")])
 
     def find(self, name: str) -> int | None:
         """Prefer the exact spelling, since a table may have both n and N."""
-        places = [i for i, cell in enumerate(self.header) if cell.strip() == name]
-        places = places or [i for i, cell in enumerate(self.spelt) if cell == plain(name)]
-        if len(places) > 1:
-            raise ValueError(f"{len(places)} columns are called {name!r}; rename all but one")
-        return places[0] if places else None
+        positions = [i for i, cell in enumerate(self.header) if cell.strip() == name]
+        positions = positions or [i for i, cell in enumerate(self.spelt) if cell == plain(name)]
+        if len(positions) > 1:
+            raise ValueError(f"{len(positions)} columns are called {name!r}; rename all but one")
+        return positions[0] if positions else None
 
-    def place(self, name: str) -> int:
-        if (place := self.find(name)) is None:
+    def position(self, name: str) -> int:
+        if (position := self.find(name)) is None:
             raise Missing(f"the column {name!r}")
-        return place
+        return position
 
     def first(self, candidates: Sequence[str]) -> int | None:
         return next((p for name in candidates if (p := self.find(name)) is not None), None)
 
-    def one(self, role: str) -> int | None:
-        """Return the place of a column that all methods share; None for a constant."""
+    def shared(self, role: str) -> int | None:
+        """Return the position of a column that all methods share; None for a constant."""
         if role != "n" and self.options.constant(role) is not None:
             return None
         given = self.options.names(role)
-        return self.place(given[0]) if given else self.first(names.USUAL[role])
+        return self.position(given[0]) if given else self.first(names.USUAL[role])
 
     @property
     def has_truth(self) -> bool:
-        return self.options.truth is not None or self.one("truth") is not None
+        return self.options.truth is not None or self.shared("truth") is not None
 
     def sizes(self, template: str) -> dict[int, int]:
-        """Return the place of each size among headings such as ols_{n}."""
+        """Return the position of each size among headings such as ols_{n}."""
         before, _, after = (re.escape(plain(part)) for part in template.partition("{n}"))
         matches = (re.fullmatch(rf"{before} ?{names.SIZE} ?{after}", name) for name in self.spelt)
         found = [
-            (int(re.sub("[ ,]", "", match[1])) * 10 ** int(match[2] or 0), place)
-            for place, match in enumerate(matches)
+            (int(re.sub("[ ,]", "", match[1])) * 10 ** int(match[2] or 0), position)
+            for position, match in enumerate(matches)
             if match
         ]
         if len(dict(found)) < len(found) or any(size < _LEAST_SIZE for size, _ in found):
@@ -119,7 +122,7 @@ class _Search:
         return dict(found)
 
     def usual_sizes(self) -> dict[int, int]:
-        """Return the place of each size, if the headings are sizes and not a first row of data."""
+        """Return the position of each size, if the headings are sizes and not a row of data."""
         numbers = [cell.strip() for cell in self.header if re.match(r"\s*[-+]?\.?\d", cell)]
         is_size = (re.fullmatch(names.SIZE, " ".join(cell.lower().split())) for cell in numbers)
         if self.n is not None or not all(is_size):
@@ -129,19 +132,19 @@ class _Search:
 
     def named_measures(self) -> list[Block]:
         blocks = []
-        size_at = {place: size for size, place in self.usual_sizes().items()}
+        size_at = {position: size for size, position in self.usual_sizes().items()}
         for role in MEASURES:
             for name in self.options.names(role):
                 measure = self.read_as(role, name)
                 if "{n}" not in name:
-                    size = size_at.get(place := self.place(name))
-                    blocks.append(Block({measure: place}, None if size else name, size))
+                    size = size_at.get(position := self.position(name))
+                    blocks.append(Block({measure: position}, None if size else name, size))
                 elif sizes := self.sizes(name):
                     method = name.replace("{n}", "").strip(" ._=")
                     blocks += [Block({measure: p}, method, size) for size, p in sizes.items()]
                 else:
                     raise Missing(f"columns such as {name.replace('{n}', '400')!r}")
-        if len({tuple(block.places.values()) for block in blocks}) < len(blocks):
+        if len({tuple(block.positions.values()) for block in blocks}) < len(blocks):
             raise ValueError("a column is named twice; name each method's column once")
         return blocks
 
@@ -158,16 +161,16 @@ class _Search:
         return measure
 
     def usual_measures(self) -> list[Block]:
-        error, estimate = self.one("error"), self.one("estimate")
+        error, estimate = self.shared("error"), self.shared("estimate")
         if sizes := self.usual_sizes():
             role = "estimate" if self.has_truth else "error"
-            return [Block({role: place}, size=size) for size, place in sizes.items()]
+            return [Block({role: position}, size=size) for size, position in sizes.items()]
         if self.options.truth is not None:
             return [] if estimate is None else [Block({"estimate": estimate})]
         if error is not None:  # the estimate is kept, lest it contradict the error
             return [Block({"error": error} | ({} if estimate is None else {"estimate": estimate}))]
         sizes_of_errors = (self.usual_blocks(role) for role in RISKS)
-        if estimate is not None and self.has_truth and self.one("replications") is None:
+        if estimate is not None and self.has_truth and self.shared("replications") is None:
             return [Block({"estimate": estimate})]
         if blocks := next(filter(None, sizes_of_errors), None):
             return blocks
@@ -178,22 +181,22 @@ class _Search:
 
     def usual_blocks(self, role: str) -> list[Block]:
         """Return the column of this measure, or one for each method as in SimDesign's RMSE.ols."""
-        if (place := self.one(role)) is not None:
-            return [Block({role: place})]
+        if (position := self.shared(role)) is not None:
+            return [Block({role: position})]
         if self.n is None:
             return [Block({role: p}, size=n) for n, p in self.sizes(role + "{n}").items()]
         return [
-            Block({role: place}, self.header[place].strip())
-            for place, words in enumerate(map(str.split, self.spelt))
+            Block({role: position}, self.header[position].strip())
+            for position, words in enumerate(map(str.split, self.spelt))
             if role in words[:1] + words[-1:] and not {"se", "mcse", "sd"} & set(words)
         ]
 
     def completed(self, blocks: list[Block], index: int) -> Block:
         """Return a block with the columns that go with its measure."""
         block = blocks[index]
-        places: dict[str, int | None] = dict(self.usual_beside(block, len(blocks) == 1))
+        positions: dict[str, int | None] = dict(self.usual_companions(block, len(blocks) == 1))
         methods = list(dict.fromkeys(each.method for each in blocks))
-        for role in _BESIDE:
+        for role in _COMPANIONS:
             if not (given := self.options.names(role)):
                 continue
             if len(given) != len(methods):
@@ -202,32 +205,32 @@ class _Search:
                 )
             name = given[methods.index(block.method)]
             sized = self.sizes(name).get(block.size or 0) if "{n}" in name else None
-            places[role] = self.place(name) if sized is None else sized
-        if {"estimate", "low"} & (places.keys() | block.places.keys()):
-            places["truth"] = self.one("truth")
-        found = {role: place for role, place in places.items() if place is not None}
-        return replace(block, places=block.places | found)
+            positions[role] = self.position(name) if sized is None else sized
+        if {"estimate", "low"} & (positions.keys() | block.positions.keys()):
+            positions["truth"] = self.shared("truth")
+        found = {role: position for role, position in positions.items() if position is not None}
+        return replace(block, positions=block.positions | found)
 
-    def usual_beside(self, block: Block, is_alone: bool) -> Iterator[tuple[str, int | None]]:
-        yield "replications", self.one("replications")
+    def usual_companions(self, block: Block, is_alone: bool) -> Iterator[tuple[str, int | None]]:
+        yield "replications", self.shared("replications")
         roles = ["sd"] if block.measure in ("error", "estimate") else []
         if block.measure in RISKS:
-            name = self.spelt[block.places[block.measure]]
+            name = self.spelt[block.positions[block.measure]]
             errors = [(f"{name} {word}", f"{word} {name}") for word in names.MONTE_CARLO_ERROR]
-            yield "mcse", self.first([*sum(errors, ()), *["mcse"] * is_alone])
+            yield "mcse", self.first([*chain(*errors), *["mcse"] * is_alone])
             if block.measure != "mae" and (bias := re.sub(r"\br?mse\b", "bias", name)) != name:
                 yield "bias", self.find(bias)
         is_named = self.options.se or self.options.low or self.options.coverage
         if not is_named and (self.request.level or not self.request.rate):
-            has_ends = self.has_truth and None not in (self.one("low"), self.one("high"))
-            has_se = block.measure in ("error", "estimate") and self.one("se") is not None
+            has_ends = self.has_truth and None not in (self.shared("low"), self.shared("high"))
+            has_se = block.measure in ("error", "estimate") and self.shared("se") is not None
             roles += ["low", "high"] if has_ends else ["se"] if has_se else []
             roles += ["coverage"]
         for role in roles if is_alone else ():
             yield role, self.first(names.USUAL[role])
 
     def require(self, block: Block) -> None:
-        roles, request = block.places.keys(), self.request
+        roles, request = block.positions.keys(), self.request
         if ("low" in roles) != ("high" in roles):
             raise ValueError("an interval has two ends; name both low and high")
         if ("low" in roles or block.measure == "estimate") and not self.has_truth:

@@ -12,11 +12,11 @@ import pandas as pd
 from ratecheck.arrays import Array
 from ratecheck.inference.copies import copies
 from ratecheck.tables import settings
-from ratecheck.tables.columns import Block, Request
+from ratecheck.tables.columns import Block, TableRequest
 from ratecheck.tables.options import Options, Unclear
-from ratecheck.tables.scenarios import scenario_columns
 from ratecheck.tables.sheets import Codes, Sheet, tidy
 from ratecheck.tables.sources import Source, name_of, open_sheet
+from ratecheck.tables.summary_settings import summary_settings
 from ratecheck.tables.values import Columns, read_replications, read_sizes, read_summary
 
 
@@ -75,19 +75,19 @@ class Results:
     is_split: bool
 
 
-def read_results(source: Source, request: Request) -> Results:
-    with blaming(source):
+def read_results(source: Source, request: TableRequest) -> Results:
+    with naming_the_file(source):
         sheet = open_sheet(source, request)
         plan, options = sheet.plan, request.options
         n = None if plan.n is None else read_sizes(sheet, plan.n)
-        scenarios = scenario_columns(sheet, n, options)
-        is_summary = scenarios is not None
+        further = summary_settings(sheet, n, options)
+        is_summary = further is not None
         read = read_summary if is_summary else read_replications
         blocks = [read(sheet, block, options) for block in plan.blocks]
         if not (is_summary or options.pool):
             _refuse_to_pool(sheet, n, blocks, options)
-        _add_places(sheet, n, blocks, is_measured=not (request.rate or request.level))
-        by = [*plan.by, *(scenarios or [])]
+        _add_n_and_replication(sheet, n, blocks, is_measured=not (request.rate or request.level))
+        by = [*plan.by, *(further or [])]
         groups = [
             Group(method and tidy(method), labels, columns)
             for labels, rows in _members(sheet, by)
@@ -97,7 +97,7 @@ def read_results(source: Source, request: Request) -> Results:
 
 
 @contextmanager
-def blaming(source: Source) -> Iterator[None]:
+def naming_the_file(source: Source) -> Iterator[None]:
     """Put the file's name before any complaint."""
     where = "" if isinstance(source, pd.DataFrame) else f"{source}: "
     try:
@@ -108,11 +108,13 @@ def blaming(source: Source) -> Iterator[None]:
         raise ValueError(f"{where}{problem}") from None
 
 
-def _add_places(sheet: Sheet, n: Array | None, blocks: list[Columns], is_measured: bool) -> None:
+def _add_n_and_replication(
+    sheet: Sheet, n: Array | None, blocks: list[Columns], is_measured: bool
+) -> None:
     """Give each row its size and, for measures that pair the methods, its replication."""
     numbers = None
-    if is_measured and (place := settings.replication_column(sheet)) is not None:
-        numbers = pd.factorize(sheet.frame[place])[0]
+    if is_measured and (position := settings.replication_column(sheet)) is not None:
+        numbers = pd.factorize(sheet.frame[position])[0]
     elif is_measured and sheet.plan.blocks[0].method:
         numbers = np.arange(len(sheet.frame))
     for block, columns in zip(sheet.plan.blocks, blocks, strict=True):
@@ -127,8 +129,8 @@ def _add_places(sheet: Sheet, n: Array | None, blocks: list[Columns], is_measure
 def _refuse_to_pool(sheet: Sheet, n: Array | None, blocks: list[Columns], options: Options) -> None:
     roles = ("error", "se", "low", "high", "coverage")
     samples = [columns[role] for columns in blocks for role in roles if role in columns]
-    if places := settings.differing(sheet, n, samples):
-        found = [sheet.header[place].strip() for place in places]
+    if positions := settings.differing(sheet, n, samples):
+        found = [sheet.header[position].strip() for position in positions]
         raise Unclear(
             f"the rows differ by {' and '.join(map(repr, found))}, and a bad group could hide "
             "among good ones. Take each group by itself, or pool them if you mean the mixture",
@@ -142,10 +144,10 @@ def _members(sheet: Sheet, by: list[int]) -> Iterator[tuple[dict[str, str], np.n
     if not by:
         yield {}, slice(None)
         return
-    labelled = {place: sheet.labels(place) for place in by}
-    for place, (codes, labels) in labelled.items():
-        sheet.require(place, codes != labels.index(""), "but every row needs its group")
-        _refuse_slips(sheet, place, codes, labels)
+    labelled = {position: sheet.labels(position) for position in by}
+    for position, (codes, labels) in labelled.items():
+        sheet.require(position, codes != labels.index(""), "but every row needs its group")
+        _refuse_misspellings(sheet, position, codes, labels)
     groups = settings.crossed(*(codes for codes, _ in labelled.values()))
     if (count := groups.max() + 1) > settings.MOST_GROUPS:
         raise ValueError(
@@ -158,7 +160,7 @@ def _members(sheet: Sheet, by: list[int]) -> Iterator[tuple[dict[str, str], np.n
         yield first, rows
 
 
-def _refuse_slips(sheet: Sheet, place: int, codes: Codes, labels: list[str]) -> None:
+def _refuse_misspellings(sheet: Sheet, position: int, codes: Codes, labels: list[str]) -> None:
     """Refuse a stray "MEAN" or "mean." among many of "mean". Methods t and T are both common."""
     alike: dict[str, list[int]] = {}
     for code, label in enumerate(labels):
@@ -171,7 +173,7 @@ def _refuse_slips(sheet: Sheet, place: int, codes: Codes, labels: list[str]) -> 
             problem = (
                 f"where other rows have {labels[ranked[-1]]!r}; spell them alike, or rename one"
             )
-            raise sheet.complaint(place, codes == ranked[0], problem)
+            raise sheet.complaint(position, codes == ranked[0], problem)
 
 
 def _by_method(

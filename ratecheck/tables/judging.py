@@ -12,13 +12,13 @@ from ratecheck.inference.reading import GAP, Criterion
 from ratecheck.inference.summaries import Summary
 from ratecheck.problems.rates import FormulaRate
 from ratecheck.reports.result import Result
-from ratecheck.tables.columns import Request
+from ratecheck.tables.columns import TableRequest
 from ratecheck.tables.coverage import judge_coverage
-from ratecheck.tables.groups import Group, Results, blaming, read_results
+from ratecheck.tables.groups import Group, Results, naming_the_file, read_results
 from ratecheck.tables.options import Options, Unclear
-from ratecheck.tables.scenarios import MOST_SUMMARISED
 from ratecheck.tables.sources import Source
 from ratecheck.tables.summaries import Row, loss_of, summary_rows
+from ratecheck.tables.summary_settings import MOST_SUMMARISED
 from ratecheck.validation import flag, number_between
 
 
@@ -66,9 +66,9 @@ def judge_table(
     if level is not None:
         test = CoverageTest(number_between("level", level, 0.5, 0.999), flag("sharp", sharp))
     described = Options(**options)
-    results = read_results(path, Request(described, bool(claim), bool(test)))
+    results = read_results(path, TableRequest(described, bool(claim), bool(test)))
     verdicts: list[Result] = []
-    with blaming(path):
+    with naming_the_file(path):
         is_summary = results.is_summary or (bool(claim) and _has_one_row_a_size(results))
         for group in results.groups:
             name = group.name or results.name
@@ -76,9 +76,9 @@ def judge_table(
                 _require_measure(group, described)
                 verdicts.append(_judge_summary(group, claim, gap, sharp, loss, name))
             elif claim:
-                table = group.columns["n"], group.columns["error"]
-                criteria = {"sharp": sharp, "gap": gap, "loss": "mae" if loss is None else loss}
-                verdicts.append(judge(*table, rate, name=name, **criteria))  # type: ignore[arg-type]
+                n, errors = group.columns["n"], group.columns["error"]
+                used = "mae" if loss is None else loss
+                verdicts.append(judge(n, errors, rate, sharp=sharp, gap=gap, loss=used, name=name))
             if test:
                 _require_coverage(group, is_summary)
                 verdicts.append(judge_coverage(group, test, name))
@@ -110,12 +110,11 @@ def _judge_summary(
     rows, remark = summary_rows(group.columns)
     if loss not in (None, held := loss_of(group.columns)):
         raise ValueError(f"the summary holds the loss {held!r}, and cannot be judged by {loss!r}")
-    sizes = [_against(claim, row, held) for row in rows]
+    sizes = [_in_units_of(claim, row, held) for row in rows]
     return judge_summaries(sizes, claim.text, Criterion.read(gap, sharp, held), name, remark)
 
 
-def _against(claim: FormulaRate, row: Row, loss: str) -> Summary:
-    """Return a row's figures in units of the claimed rate."""
+def _in_units_of(claim: FormulaRate, row: Row, loss: str) -> Summary:
     n, count = row.n or 1, row.replications
     if loss not in row.figures:
         return Summary(n, n, claim.at(n), count, {"the table has no figure": count}, 0)

@@ -11,9 +11,9 @@ from ratecheck.inference.statistics import Statistic
 from ratecheck.reports.cells import Cell
 from ratecheck.reports.comparison import Comparison
 from ratecheck.tables import names
-from ratecheck.tables.columns import Request
+from ratecheck.tables.columns import TableRequest
 from ratecheck.tables.coverage import intervals
-from ratecheck.tables.groups import Group, blaming, read_results
+from ratecheck.tables.groups import Group, naming_the_file, read_results
 from ratecheck.tables.options import Options
 from ratecheck.tables.sources import Source
 from ratecheck.tables.summaries import Row, summary_rows
@@ -50,24 +50,24 @@ def measure_table(path: Source, **options: Any) -> Comparison:
     >>> measure_table(runs, truth=1).records()[0]["bias"]
     1.0
     """
-    results = read_results(path, Request(Options(**options)))
+    results = read_results(path, TableRequest(Options(**options)))
     cells: list[Cell] = []
     numbers: dict[tuple[str | None, float | None], list[Array | None]] = {}
     remarks, copied = [], 0
-    with blaming(path):
+    with naming_the_file(path):
         for group in results.groups:
             labels = {column: _typed(label) for column, label in group.labels.items()}
-            place = _estimator_and_model(group, results.name)
+            estimator, model = _estimator_and_model(group, results.name)
             if results.is_summary:
                 rows, remark = summary_rows(group.columns)
-                cells += [_Stated(*place, row.n, columns=labels, row=row) for row in rows]
+                cells += [_Stated(estimator, model, row.n, columns=labels, row=row) for row in rows]
                 remarks.append(remark)
                 continue
             for n, part in group.by_size():
                 distinct = _in_order(part.without_copies())
                 copied += len(part) - len(distinct)
-                cells.append(_filled(Cell(*place, n, columns=labels), distinct))
-                numbers.setdefault((place[1], n), []).append(distinct.columns.get("replication"))
+                cells.append(_filled(Cell(estimator, model, n, columns=labels), distinct))
+                numbers.setdefault((model, n), []).append(distinct.columns.get("replication"))
     remarks += [f"{copied:,} rows are copies of others, and are left out."] * bool(copied)
     models = list(dict.fromkeys(cell.model for cell in cells))
     cells.sort(key=lambda cell: (models.index(cell.model), cell.n or 0))

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ratecheck.arrays import Array
-from ratecheck.tables.columns import Request
-from ratecheck.tables.groups import Group, blaming, read_results
+from ratecheck.tables.columns import TableRequest
+from ratecheck.tables.groups import Group, naming_the_file, read_results
 from ratecheck.tables.options import Names, Options
 from ratecheck.tables.sources import Source
 
@@ -68,9 +68,9 @@ def read_table(
         "by": by,
     }
     options = Options(decimal=decimal, encoding=encoding, **columns | others)
-    results = read_results(path, Request(options, rate=True))
+    results = read_results(path, TableRequest(options, rate=True))
     if results.is_summary:
-        with blaming(path):
+        with naming_the_file(path):
             raise ValueError("this is a summary, with one row for each size; use judge_table")
     if results.is_split:
         return {group.name: _table(group) for group in results.groups}

@@ -16,7 +16,7 @@ from ratecheck.tables.sheets import Codes, Sheet, holds_numbers
 
 MOST_GROUPS = 1000
 _FALSE_ALARM = 1e-4  # of each test; an alarm costs the user one option
-_MOST_ROWS = 50_000  # that are tested; a difference that these cannot show is not plain
+_MOST_ROWS = 50_000  # a random sample of this many is tested
 _LEAST_A_CELL = 4  # rows on average, for a level and a size
 _MOST_SIZES = 50  # beyond that, sizes that lie close together are tested together
 
@@ -32,25 +32,25 @@ def crossed(*columns: ArrayLike) -> Codes:
 
 def replication_column(sheet: Sheet) -> int | None:
     """Return the column that numbers the replications. Row names, with no heading, do not."""
-    spelt = ((place, names.plain(name)) for place, name in enumerate(sheet.header))
+    spelt = ((position, names.plain(name)) for position, name in enumerate(sheet.header))
     return next((p for p, name in spelt if name and names.REPLICATION.fullmatch(name)), None)
 
 
 def spare_columns(sheet: Sheet, *roles: str) -> list[int]:
     """Return the columns that may be settings: those not in use, and those in these roles."""
     plan = sheet.plan
-    doubtful = {block.places.get(role) for block in plan.blocks for role in roles}
+    doubtful = {block.positions.get(role) for block in plan.blocks for role in roles}
     used = (set(plan.values) - doubtful) | set(plan.labels)
     return [
-        place
-        for place, name in enumerate(map(names.plain, sheet.header))
-        if place not in used and not names.REPLICATION.fullmatch(name)
+        position
+        for position, name in enumerate(map(names.plain, sheet.header))
+        if position not in used and not names.REPLICATION.fullmatch(name)
     ]
 
 
-def is_named_setting(sheet: Sheet, place: int) -> bool:
+def is_named_setting(sheet: Sheet, position: int) -> bool:
     """Whether the heading names a setting, or the cells are words that tell of no outcome."""
-    name, column = names.plain(sheet.header[place]), sheet.frame[place]
+    name, column = names.plain(sheet.header[position]), sheet.frame[position]
     if names.METHOD.fullmatch(name) or names.SETTING.fullmatch(name):
         return True
     if names.OUTCOME.search(name) or holds_numbers(column) or column.isna().any():
@@ -68,27 +68,29 @@ def differing(sheet: Sheet, n: Array | None, samples: Sequence[Array]) -> list[i
         return []
     count = len(sheet.frame)
     rows = np.random.default_rng(0).choice(count, min(count, _MOST_ROWS), replace=False)
-    levels = {place: crossed(sheet.frame[place].iloc[rows]) for place in spare}
+    levels = {position: crossed(sheet.frame[position].iloc[rows]) for position in spare}
     sizes = np.zeros(len(rows)) if n is None else n[rows]
     if len(np.unique(sizes)) > max(_MOST_SIZES, len(rows) / 20):
         sizes = pd.qcut(sizes, _MOST_SIZES, labels=False, duplicates="drop")
-    groups = [sheet.labels(place)[0][rows] for place in sheet.plan.by]
+    groups = [sheet.labels(position)[0][rows] for position in sheet.plan.by]
     tested = [view(values[rows]) for values in samples for view in (np.asarray, np.abs)]
     found: list[int] = []
 
-    def must_split(place: int) -> bool:
+    def must_split(position: int) -> bool:
         known = [np.zeros(len(rows)), *groups, *(levels[other] for other in found)]
-        if names.METHOD.fullmatch(names.plain(sheet.header[place])):
-            return bool(crossed(*known, levels[place]).max() > crossed(*known).max())
+        if names.METHOD.fullmatch(names.plain(sheet.header[position])):
+            return bool(crossed(*known, levels[position]).max() > crossed(*known).max())
         strata = crossed(sizes, *known)
-        differs = any(_differs(values, strata, levels[place]) for values in tested)
-        return differs and (is_named_setting(sheet, place) or _is_designed(sheet, place))
+        differs = any(_differs(values, strata, levels[position]) for values in tested)
+        return differs and (is_named_setting(sheet, position) or _is_designed(sheet, position))
 
-    waiting = [place for place in spare if 0 < levels[place].max() < MOST_GROUPS]
-    waiting.sort(key=lambda place: (not is_named_setting(sheet, place), levels[place].max()))
-    while (place := next(filter(must_split, waiting), None)) is not None:
-        found.append(place)
-        waiting.remove(place)
+    waiting = [position for position in spare if 0 < levels[position].max() < MOST_GROUPS]
+    waiting.sort(
+        key=lambda position: (not is_named_setting(sheet, position), levels[position].max())
+    )
+    while (position := next(filter(must_split, waiting), None)) is not None:
+        found.append(position)
+        waiting.remove(position)
     return found
 
 
@@ -111,13 +113,13 @@ def _differs(values: Array, strata: Codes, levels: Codes) -> bool:
     return bool(min(chdtrc(freedom, squares.sum()), largest) < _FALSE_ALARM)
 
 
-def _is_designed(sheet: Sheet, place: int) -> bool:
+def _is_designed(sheet: Sheet, position: int) -> bool:
     """Whether the levels are equally common, or come in runs or in turn, as a loop leaves them."""
-    codes = crossed(sheet.frame[place])
+    codes = crossed(sheet.frame[position])
     counts = np.bincount(codes)
     if np.ptp(counts) <= counts.max() ** 0.5 / 20:  # far closer than chance leaves them
         return True
-    if names.OUTCOME.search(names.plain(sheet.header[place])):
+    if names.OUTCOME.search(names.plain(sheet.header[position])):
         return False
     by_chance, repeats = np.sum((counts / len(codes)) ** 2), np.mean(codes[1:] == codes[:-1])
     return bool(repeats < by_chance / 4 or 1 - repeats < (1 - by_chance) / 4)

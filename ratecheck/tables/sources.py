@@ -15,7 +15,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from ratecheck.tables.columns import Missing, Request
+from ratecheck.tables.columns import Missing, TableRequest
 from ratecheck.tables.sheets import Sheet
 from ratecheck.tables.text import read_text
 from ratecheck.validation import one_of
@@ -24,7 +24,7 @@ Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 _COMPRESSIONS = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
-def open_sheet(source: Source, request: Request) -> Sheet:
+def open_sheet(source: Source, request: TableRequest) -> Sheet:
     if isinstance(source, pd.DataFrame):
         return _from_frame(source, request)
     if not isinstance(source, str | PathLike):
@@ -47,15 +47,15 @@ def name_of(source: Source) -> str:
     return (path.with_suffix("") if path.suffix.lower() in _COMPRESSIONS else path).stem
 
 
-def _from_text(path: Path, request: Request) -> Sheet:
-    # Odd rows are read twice, which a pipe does not allow.
+def _from_text(path: Path, request: TableRequest) -> Sheet:
+    # Suspect rows are read twice, which a pipe does not allow.
     with path.open("rb") if path.is_file() else io.BytesIO(path.read_bytes()) as raw:
         stream = _COMPRESSIONS.get(path.suffix.lower(), lambda raw: raw)(raw)  # type: ignore[operator]
         with io.TextIOWrapper(stream, request.options.encoding, "backslashreplace") as file:
             return read_text(file, request)
 
 
-def _from_frame(frame: pd.DataFrame, request: Request) -> Sheet:
+def _from_frame(frame: pd.DataFrame, request: TableRequest) -> Sheet:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     header = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
@@ -69,17 +69,17 @@ def _from_frame(frame: pd.DataFrame, request: Request) -> Sheet:
     if frame.empty:
         raise ValueError("the table has no rows")
     frame = frame.set_axis(range(len(header)), axis="columns").set_axis(range(1, len(frame) + 1))
-    for place in frame.columns[frame.dtypes == "object"]:
-        if not isinstance(frame[place].iloc[0], Hashable):  # lists, as R's sapply may leave
-            if place in (*plan.values, *plan.labels):
+    for position in frame.columns[frame.dtypes == "object"]:
+        if not isinstance(frame[position].iloc[0], Hashable):  # lists, as R's sapply may leave
+            if position in (*plan.values, *plan.labels):
                 raise ValueError(
-                    f"column {header[place]!r} holds lists; save one value in each cell"
+                    f"column {header[position]!r} holds lists; save one value in each cell"
                 )
-            frame[place] = None
+            frame[position] = None
     return Sheet(header, frame, plan, request.options.decimal or ".", "row")
 
 
-def _from_worksheet(cells: pd.DataFrame, request: Request) -> Sheet:
+def _from_worksheet(cells: pd.DataFrame, request: TableRequest) -> Sheet:
     """Read it as text, since a worksheet has titles, notes and totals too."""
     mark = request.options.decimal or "."
     spelt = cells.map(lambda cell: str(cell).replace(".", mark) if type(cell) is float else cell)
@@ -89,8 +89,8 @@ def _from_worksheet(cells: pd.DataFrame, request: Request) -> Sheet:
 
 def _choose(
     tables: Mapping[str, pd.DataFrame],
-    read: Callable[[pd.DataFrame, Request], Sheet],
-    request: Request,
+    read: Callable[[pd.DataFrame, TableRequest], Sheet],
+    request: TableRequest,
 ) -> Sheet:
     """Return the one sheet, or R object, that has the columns."""
     if not tables:
@@ -113,7 +113,9 @@ def _choose(
     return found.popitem()[1]
 
 
-def _load(path: Path) -> tuple[dict[str, pd.DataFrame], Callable[[pd.DataFrame, Request], Sheet]]:
+def _load(
+    path: Path,
+) -> tuple[dict[str, pd.DataFrame], Callable[[pd.DataFrame, TableRequest], Sheet]]:
     package, load, read = _FORMATS[path.suffix.lower()]
     try:
         import_module(package)
