@@ -24,7 +24,13 @@ def publish(verdict: Any) -> None:
 
 
 def last_verdict() -> Any:
-    """Return the result of the latest check; after Ctrl-C, what it had found by then, or None."""
+    """Return the result of the latest check, also if Ctrl-C ended it.
+
+    Returns
+    -------
+    Result or None
+        After Ctrl-C, what it had found by then, or None if that was nothing.
+    """
     return latest
 
 

@@ -37,6 +37,16 @@ def in_degree_bound(d: int, k: int = 1) -> int:
 
     The points must be distinct.
 
+    Parameters
+    ----------
+    d, k : int
+        The dimension and the number of neighbours.
+
+    Returns
+    -------
+    int
+        k times a bound on the kissing number.
+
     Examples
     --------
     >>> in_degree_bound(d=2), in_degree_bound(d=3, k=5)
@@ -70,6 +80,16 @@ def mutual_neighbour_share(d: int) -> sp.Expr:
 
     It is the volume of a ball over that of the union of two, each through the other's centre.
 
+    Parameters
+    ----------
+    d : int
+        The dimension, up to 1,000.
+
+    Returns
+    -------
+    sympy.Expr
+        The share.
+
     Examples
     --------
     >>> mutual_neighbour_share(1), mutual_neighbour_share(3)
@@ -86,6 +106,16 @@ def shared_neighbour_count(d: int) -> sp.Float:
     It is E[D(D - 1)] for the in-degree D. Two points, at distances 1 and t ≤ 1 from z, both
     choose z if they are more than 1 apart and their balls through z are empty. Over all scales
     of a Poisson process that has weight 1/U², where U is the volume of the union of the balls.
+
+    Parameters
+    ----------
+    d : int
+        The dimension.
+
+    Returns
+    -------
+    sympy.Float
+        The mean number.
 
     Examples
     --------

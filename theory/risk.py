@@ -80,6 +80,16 @@ def smallest_eigenvalue(
 ) -> sp.Expr:
     """Return the smallest eigenvalue of `limit_matrix`: exactly if that is diagonal.
 
+    Parameters
+    ----------
+    beta, degree, kernel, sides
+        As in `limit_matrix`.
+
+    Returns
+    -------
+    sympy.Expr
+        The eigenvalue.
+
     Examples
     --------
     >>> smallest_eigenvalue("beta", degree=1)
@@ -97,6 +107,16 @@ def smallest_eigenvalue(
 
 def noise_moment(p: Formula) -> sp.Expr:
     """Return `m(p) = E(1 + |Z|)^p` for a standard normal Z: exactly if p is whole.
+
+    Parameters
+    ----------
+    p : number
+        The order of the moment.
+
+    Returns
+    -------
+    sympy.Expr
+        The moment.
 
     Examples
     --------
@@ -122,10 +142,27 @@ def upper_risk_constant(
 
     It holds where the approximating polynomial passes through f(x0). It can be very loose.
 
+    Parameters
+    ----------
+    p : number
+        As in `lower_risk_constant`.
+    beta, degree, kernel, sides
+        As in `limit_matrix`.
+
+    Returns
+    -------
+    sympy.Expr
+        The bound, in units of omega(h_n).
+
     References
     ----------
     S. Gaïffas (2005). Convergence rates for pointwise curve estimation with a degenerate design.
     Mathematical Methods of Statistics 14(1).
+
+    Examples
+    --------
+    >>> upper_risk_constant(1, beta=0, degree=0) == noise_moment(1)
+    True
     """
     eigenvalue = smallest_eigenvalue(beta, degree, kernel, sides=sides)
     spread = noise_moment(p) ** (1 / above(p, "p", 0))
@@ -133,12 +170,38 @@ def upper_risk_constant(
 
 
 def lower_risk_constant(p: Formula) -> sp.Expr:
-    """Return Φ(-1)^(1/p), below which no estimator's largest risk falls, at any n."""
+    """Return Φ(-1)^(1/p), below which no estimator's largest risk falls, at any n.
+
+    Parameters
+    ----------
+    p : number or formula
+        The risk is the p-th root of the p-th absolute moment of the error.
+
+    Returns
+    -------
+    sympy.Expr
+        The bound, in units of omega(h_n).
+
+    Examples
+    --------
+    >>> round(float(lower_risk_constant(1)), 3)
+    0.159
+    """
     return (sp.erfc(1 / sp.sqrt(2)) / 2) ** (1 / above(p, "p", 0))
 
 
 def exact_mse_constant(s: Formula, beta: Formula) -> sp.Expr:
     """Return the limit of MSE/omega(h_n)^2 for a window average of `f = r|x - x0|^s`.
+
+    Parameters
+    ----------
+    s, beta : number or formula
+        The smoothness, and the index of the design at x0.
+
+    Returns
+    -------
+    sympy.Expr
+        The limit.
 
     Examples
     --------

@@ -78,6 +78,16 @@ class CurveRate(Derivation):
 def read_target(text: str | Target) -> Target:
     """Return the target that `text` names.
 
+    Parameters
+    ----------
+    text : str
+        Such as "E[m^2]", "P(m > 0.5)" or "L2".
+
+    Returns
+    -------
+    Target
+        Its kind and, for a functional, its g.
+
     Examples
     --------
     >>> read_target("E(m(X)^2)").g, read_target("σ²").name

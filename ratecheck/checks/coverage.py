@@ -127,12 +127,28 @@ def check_coverage(
 def assert_coverage(
     estimator: Any, target: Any, models: Any = None, **options: Any
 ) -> CoverageVerdict:
-    """Do as `check_coverage`, with the same parameters, and return the verdict if it agrees.
+    """Do as `check_coverage`, but fail a test unless it agrees.
+
+    Parameters
+    ----------
+    estimator, target, models, **options
+        As in `check_coverage`.
+
+    Returns
+    -------
+    CoverageVerdict
+        One that agrees.
 
     Raises
     ------
     AssertionError
         With the explanation, if it is refuted or inconclusive.
+
+    Examples
+    --------
+    >>> from ratecheck import Problem
+    >>> normal = Problem(lambda n, rng: rng.normal(size=n), truth=0)
+    >>> verdict = assert_coverage(lambda x: (x.mean() - 0.196, x.mean() + 0.196), normal, n=100)
     """
     __tracebackhide__ = True
     return check_coverage(estimator, target, models, **options).require()

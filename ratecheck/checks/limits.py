@@ -115,12 +115,29 @@ def check_limit(
 
 
 def assert_limit(estimator: Any, target: Any, models: Any = None, **options: Any) -> LimitVerdict:
-    """Do as `check_limit`, with the same parameters, and return the verdict if it agrees.
+    """Do as `check_limit`, but fail a test unless it agrees.
+
+    Parameters
+    ----------
+    estimator, target, models, **options
+        As in `check_limit`.
+
+    Returns
+    -------
+    LimitVerdict
+        One that agrees.
 
     Raises
     ------
     AssertionError
         With the explanation, if it is refuted or inconclusive.
+
+    Examples
+    --------
+    >>> from scipy import stats
+    >>> from ratecheck import Problem
+    >>> endpoint = Problem(lambda n, rng: rng.random(n), truth=0, rate="1/n")
+    >>> verdict = assert_limit(np.min, endpoint, law=stats.expon())
     """
     __tracebackhide__ = True
     return check_limit(estimator, target, models, **options).require()

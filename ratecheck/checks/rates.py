@@ -105,8 +105,11 @@ def check_rate(
 
     Examples
     --------
-    >>> from ratecheck import Model
-    >>> check_rate(lambda X, y: y.mean(), "E[m]", Model("1 + x"), max_n=4096).outcome
+    >>> from ratecheck import Model, Problem
+    >>> endpoint = Problem(lambda n, rng: rng.random(n), truth=1, rate="1/n")
+    >>> check_rate(lambda x: 2 * x.mean(), endpoint).outcome
+    'refuted'
+    >>> check_rate(lambda X, y: y.mean(), "E[m]", Model("1 + x")).outcome
     'agrees'
     """
     seed, rate = effective_seed(seed), rate_text(rate)
@@ -125,12 +128,27 @@ def check_rate(
 
 
 def assert_rate(estimator: Any, target: Any, models: Any = None, **options: Any) -> Verdict:
-    """Do as `check_rate`, with the same parameters, and return the verdict if it agrees.
+    """Do as `check_rate`, but fail a test unless it agrees.
+
+    Parameters
+    ----------
+    estimator, target, models, **options
+        As in `check_rate`.
+
+    Returns
+    -------
+    Verdict
+        One that agrees.
 
     Raises
     ------
     AssertionError
         With the explanation, if it is refuted or inconclusive.
+
+    Examples
+    --------
+    >>> from ratecheck import Model
+    >>> verdict = assert_rate(lambda X, y: y.mean(), "E[m]", Model("1 + x"))
     """
     __tracebackhide__ = True
     return check_rate(estimator, target, models, **options).require()

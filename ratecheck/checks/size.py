@@ -109,12 +109,28 @@ def check_size(
 
 
 def assert_size(test: Any, problem: Any, models: Any = None, **options: Any) -> SizeVerdict:
-    """Do as `check_size`, with the same parameters, and return the verdict if it agrees.
+    """Do as `check_size`, but fail a test unless it agrees.
+
+    Parameters
+    ----------
+    test, problem, models, **options
+        As in `check_size`.
+
+    Returns
+    -------
+    SizeVerdict
+        One that agrees.
 
     Raises
     ------
     AssertionError
         With the explanation, if it is refuted or inconclusive.
+
+    Examples
+    --------
+    >>> from ratecheck import Problem
+    >>> null = Problem(lambda n, rng: rng.random(n))
+    >>> verdict = assert_size(lambda x: x.max() ** len(x), null, n=10)
     """
     __tracebackhide__ = True
     return check_size(test, problem, models, **options).require()

@@ -67,6 +67,16 @@ def parse(formula: Formula, *, variables: Iterable[str] | None = None) -> sp.Bas
 def as_number(formula: Formula) -> sp.Expr:
     """Return a formula as a quantity: a condition becomes its indicator.
 
+    Parameters
+    ----------
+    formula : str, number or sympy expression
+        As in `parse`.
+
+    Returns
+    -------
+    sympy.Expr
+        The quantity.
+
     Examples
     --------
     >>> as_number("m > 0")

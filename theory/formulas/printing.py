@@ -23,6 +23,18 @@ class _Printer(StrPrinter):
 def show(expression: Formula, *, latex: bool = False) -> str:
     """Return a formula as people type it, or as LaTeX.
 
+    Parameters
+    ----------
+    expression : str, number or sympy expression
+        The formula.
+    latex : bool
+        Whether to write LaTeX.
+
+    Returns
+    -------
+    str
+        The text.
+
     Examples
     --------
     >>> show("n**(-2/5)")

@@ -11,6 +11,16 @@ POSITIVE_NAMES = frozenset({"n", "h", "k", "d", "s", "r", "sigma"})
 def symbol(name: str) -> sp.Symbol:
     """Return the symbol that every formula uses for `name`.
 
+    Parameters
+    ----------
+    name : str
+        Such as "h" or "beta".
+
+    Returns
+    -------
+    sympy.Symbol
+        Positive for n, h, k, d, s, r and sigma, and otherwise real.
+
     Examples
     --------
     >>> symbol("h").is_positive, symbol("beta").is_positive

@@ -48,6 +48,16 @@ def log_density(nu: Formula) -> Callable[[float], float]:
     It is accurate to about 1e-13 for any L up to 1e300. It is -inf where nu is 0, and nan
     where nu is negative or not real.
 
+    Parameters
+    ----------
+    nu : str
+        The density at distance h from x0, a formula in h.
+
+    Returns
+    -------
+    callable
+        From a float to a float.
+
     Examples
     --------
     >>> log_density("1 - cos(h)")(1e4)

@@ -185,6 +185,11 @@ def _designs(draw: st.DrawFn, d: int) -> str | tuple[str, ...]:
 def design_shapes() -> st.SearchStrategy[str | tuple[str, str]]:
     """Return a strategy of shapes ν for `models(nu=...)`: with logs, lopsided, one-sided.
 
+    Returns
+    -------
+    strategy
+        Of formulas in h, and of pairs of them.
+
     Examples
     --------
     >>> on_any_design = models(nu=design_shapes())
@@ -197,6 +202,16 @@ def design_shapes() -> st.SearchStrategy[str | tuple[str, str]]:
 
 def moduli(s: float = 1) -> st.SearchStrategy[str]:
     """Return a strategy of moduli ω of index s for `models(s=s, omega=...)`, some with logs.
+
+    Parameters
+    ----------
+    s : float
+        The Hölder smoothness.
+
+    Returns
+    -------
+    strategy
+        Of formulas in h.
 
     Examples
     --------
