@@ -81,7 +81,7 @@ def test_a_rise_on_one_model_of_many_is_traced_to_it(record, compare):
 
 def test_a_rare_disaster_does_not_pass(record, compare):
     record(first, "E[m]", FLAT, n=8)
-    with pytest.raises(AssertionError):
+    with pytest.raises(AssertionError, match=r"^(REFUTED|INCONCLUSIVE).*MSE"):
         compare(lambda X, y: y[0] + 100 * (X[0, 0] < 0.002), "E[m]", FLAT, n=8)
 
 
@@ -187,7 +187,7 @@ def test_a_stored_model_is_never_run_as_python(record, compare, path, tmp_path):
     trace = tmp_path / "trace"
     document["baselines"]["E[m]"]["models"][0]["model"]["m"] = f"open({str(trace)!r}, 'w')"
     path.write_text(json.dumps(document))
-    with pytest.raises(ValueError, match="damaged"):
+    with pytest.raises(ValueError, match=r"is damaged .*cannot read the formula"):
         compare(first, "E[m]", FLAT, n=8, replications=32)
     assert not trace.exists()
 

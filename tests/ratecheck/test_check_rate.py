@@ -87,8 +87,10 @@ def in_steps(X, y, n):
     return y.mean() + (0.1 if n < 2**18 else 0.3 * n**-0.2)
 
 
-def test_an_error_that_stands_still_until_the_bins_double_is_not_refuted():
-    assert rc.check_rate(in_steps, "E[m]", LINE, rate="n^(-1/5)").outcome != "refuted"
+def test_an_error_that_stands_still_until_the_bins_double_agrees_once_it_falls():
+    verdict = rc.check_rate(in_steps, "E[m]", LINE, rate="n^(-1/5)")
+    assert verdict.outcome == "agrees"
+    assert verdict.sizes[-1] >= 2**18
 
 
 def test_a_sure_rise_is_refuted_without_the_dearest_samples():
@@ -301,7 +303,7 @@ def test_an_unusable_estimator_is_refused_with_the_cause(estimator, target, mess
         ({"sharp": "False"}, "sharp must be True or False, got 'False'"),
         ({"gap": 0}, "gap must be"),
         ({"loss": "mse"}, "got 'mse'"),
-        ({"rate": "m^2"}, "m"),
+        ({"rate": "m^2"}, "uses m, but it may use only n, d, s"),
         ({"rate": "sqrt(n)"}, r"grows with n; did you mean 1/sqrt\(n\)"),
         ({"min_n": 4096, "max_n": 256}, "at least 4 times min_n"),
         ({"sampler": "local"}, "needs the target"),

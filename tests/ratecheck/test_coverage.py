@@ -92,7 +92,7 @@ def test_intervals_that_take_neighbour_products_for_independent_are_refuted(monk
 
 
 def test_the_level_is_the_claim():
-    with pytest.raises(AssertionError, match="REFUTED"):
+    with pytest.raises(AssertionError, match=r"REFUTED.*cover too rarely"):
         rc.assert_coverage(normal_interval(0.9), "E[m]", n=200, examples=3)
     assert rc.check_coverage(normal_interval(0.9), "E[m]", LINE, level=0.9, n=200)
 

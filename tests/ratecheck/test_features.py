@@ -165,7 +165,7 @@ def test_a_verdict_names_a_matrix_and_says_what_to_substitute():
     ("arguments", "message"),
     [
         ({"sigma": "x - 0.5"}, "sigma must be finite and at least 0, but is -"),
-        ({"sigma": "z"}, "z"),
+        ({"sigma": "z"}, "uses z, but it may use only x1, x"),
         ({"m": "2*x", "noise": "bernoulli"}, "between 0 and 1, but is 1"),
         ({"m": "-x", "noise": "poisson"}, "at least 0, but is -"),
         ({"noise": "poisson", "sigma": 2}, "leave out sigma=2"),

@@ -98,11 +98,11 @@ def test_a_refutation_flags_heavy_tails():
     assert "heavy tails" in verdict.explain()
 
 
-def test_errors_without_a_mean_are_not_refuted_and_the_median_settles_them():
+def test_errors_without_a_mean_are_inconclusive_and_the_median_settles_them():
     n = np.repeat(SIZES, 1000)
     tables = [np.random.default_rng(s).standard_cauchy(len(n)) * n**-0.5 for s in range(200)]
     verdicts = [rc.judge(n, errors, "n^(-1/2)") for errors in tables]
-    assert "refuted" not in [verdict.outcome for verdict in verdicts]
+    assert {verdict.outcome for verdict in verdicts} == {"inconclusive"}
     assert sum("loss='median'" in verdict.explain() for verdict in verdicts) > 100
     assert sum(bool(rc.judge(n, errors, "n^(-1/2)", loss="median")) for errors in tables) > 170
 
@@ -175,7 +175,7 @@ def test_a_verdict_survives_json():
         ([10, np.nan], [1, 2], "1/n", r"n\[1\] is nan"),
         ([10, 20], ["a", "b"], "1/n", "errors must hold one number"),
         ([10, 20], [1, 2], -0.5, "formula in n, such as"),
-        ([10, 20], [1, 2], "n^-s", "s"),
+        ([10, 20], [1, 2], "n^-s", "uses s, but it may use only n"),
         ([10, 20], [1, 2], "n^n + 2", "grows with n"),
         ([10, 20], [1, 2], "-1/n", "must be positive"),
     ],

@@ -146,7 +146,7 @@ def test_a_repr_rebuilds_the_model(model):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"m": "x3", "d": 2}, "x3"),
+        ({"m": "x3", "d": 2}, "uses x3, but it may use only x1, x2"),
         ({"m": "x", "d": 0}, "d must be a whole number from 1 to 50, got 0"),
         ({"m": "x", "sigma": -1}, "sigma must be .* got -1"),
         ({"m": "x", "sigma": float("nan")}, "sigma must be .* got nan"),
@@ -159,7 +159,7 @@ def test_a_repr_rebuilds_the_model(model):
         ({"m": "x", "nu": "h", "x0": 0.5}, "around x0 = 0"),
         ({"m": "x", "nu": 0}, "both sides"),
         ({"m": lambda X: X.sum()}, "one value for each row"),
-        ({"m": "__import__('os').getcwd()"}, "."),
+        ({"m": "__import__('os').getcwd()"}, "'_' has no meaning in a formula"),
     ],
 )
 def test_a_bad_model_is_refused_with_the_cause(arguments, message):

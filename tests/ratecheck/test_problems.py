@@ -166,7 +166,7 @@ def test_a_baseline_guards_a_problem(tmp_path):
     assert check(np.mean).paired
     with pytest.raises(AssertionError, match=r"(?s)REFUTED.*MSE 1\.[45]"):
         check(np.median)
-    with pytest.raises(AssertionError, match="another"):
+    with pytest.raises(AssertionError, match=r"recorded (with|for) another.*cannot be compared"):
         check(np.mean, rc.Problem(lambda n, rng: rng.normal(size=n) / 2, 0))
 
 

@@ -147,7 +147,7 @@ def test_a_column_for_each_method(read):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        ("", {}, "empty"),
+        ("", {}, "the file is empty"),
         ("n,error\n", {}, "no rows"),
         ("500,0.1\n600,0.2\n", {}, "no header"),
         ("size,miss\n500,0.1\n", {}, "the file has 'size', 'miss'"),
@@ -167,7 +167,7 @@ def test_a_column_for_each_method(read):
         ("rep n error time\n1 500 0.1 3\n2 500 3\n", {}, "line 3 has 3 cells"),
         ("n,error\n500,0.1\n500\n500,1,5\n", {}, "line 3 has 1 cells"),
         ("n,error\n500,0.1\n500,1 2\n", {}, "line 3 has '1 2'"),
-        ("n,error\n500,0.1\n500,0.1 (0.2)\n", {}, "line 3"),
+        ("n,error\n500,0.1\n500,0.1 (0.2)\n", {}, r"line 3 has '0\.1 \(0\.2\)'"),
         ("m,n,error\nols,5,1\nOLS.,5,1\nols,5,2\n", {"by": "m"}, "line 3.*other rows have 'ols'"),
         ("error,n\nInf\nerror,n\n0.1,500\n", {}, "line 2 has 1 cells"),
         ("n,error\n500,FALSE\n", {}, "line 2 has 'FALSE'"),
@@ -175,10 +175,10 @@ def test_a_column_for_each_method(read):
         ("n,estimate,truth,error\n500,1.5,1,none of it\n", {}, "contradict"),
         ("n,estimate,error\n500,1.5,0\n", {}, "flag for failure"),
         ("n,mse\n500,0.1\n500,0.2\n", {"error": "mse"}, "squared errors"),
-        ("n,rmse\n500,0.1\n900,0.2\n", {}, "summary"),
+        ("n,rmse\n500,0.1\n900,0.2\n", {}, "this is a summary.*judge_table"),
         ("n,estimate\n500,0.1\n", {}, "no header has"),
         (CLEAN, {"error": "error", "truth": "n"}, "not both"),
-        (CLEAN, {"saved_as": "utf-16"}, "encoding"),
+        (CLEAN, {"saved_as": "utf-16"}, "not UTF-8 text.*`encoding`"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_cause(read, text, options, message):

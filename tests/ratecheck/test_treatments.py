@@ -78,7 +78,7 @@ def test_the_exact_properties_apply():
     ("call", "message"),
     [
         (lambda: Treatment("2*x1", "0", "1"), "strictly between 0 and 1"),
-        (lambda: Treatment("0.5", "0", "x3"), "x3"),
+        (lambda: Treatment("0.5", "0", "x3"), "uses x3, but it may use only x1, x2"),
         (lambda: Treatment("0.5", "0.5", "0", noise="bernoulli"), "write an rc.Problem"),
         (lambda: rc.treatments(linear="all"), "linear must be one of"),
         (lambda: rc.check_rate(np.mean, "L2", STUDY), "targets of a Treatment are 'ATE'"),

@@ -83,15 +83,15 @@ def test_long_decimal_power_of_a_number_does_not_stall():
         ("(10^999)^999", "1000 digits"),
         ("1e99999", "1000 digits"),
         ("h+" * 2001, "limit is 4000"),
-        ("sin(" * 40 + "h" + ")" * 40, "nests"),
-        ("(" * 300 + "h" + ")" * 300, "nests"),
-        ("-" * 3000 + "h", "nests"),
+        ("sin(" * 40 + "h" + ")" * 40, "nests more than 32 deep"),
+        ("(" * 300 + "h" + ")" * 300, "nests more than 32 deep"),
+        ("-" * 3000 + "h", "nests more than 32 deep"),
         ("2h", r"2\*h"),
         ("log n", r"log\(n\)"),
         ("gamma(1 + beta)", "gamma is a symbol"),
         ("foo(h)", "not a known function"),
         ("h^0,5", "decimals as 0.5"),
-        ("(h", "missing"),
+        ("(h", r"a closing '\)' is missing"),
         ("m = x", "right-hand side"),
         ("", "incomplete"),
         ("1/0", "divides by zero"),
@@ -111,7 +111,7 @@ def test_refusals_give_the_reason(formula, reason):
 def test_text_is_never_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for text in ('__import__("os").mkdir("ran")', 'open("ran", "w")', "exec(h)", "exit()"):
-        with pytest.raises(FormulaError):
+        with pytest.raises(FormulaError, match=r"has no meaning|is not a known function"):
             parse(text)
     assert not list(tmp_path.iterdir())
 

@@ -74,7 +74,7 @@ def test_variances_for_a_straight_line(method, expected):
 
 
 def test_what_has_no_formula_is_refused():
-    with pytest.raises(CannotDerive, match="smooth"):
+    with pytest.raises(CannotDerive, match="g must be a smooth formula"):
         limiting_variance("one-step", d=1, g="m > 0")
     with pytest.raises(CannotDerive, match=r"E\[m\^2\] only"):
         limiting_variance("product", d=1, g="exp(m)")

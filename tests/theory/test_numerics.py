@@ -74,7 +74,7 @@ def test_symbols_need_values_that_fit():
 
 @pytest.mark.parametrize("n", [0, -5, math.nan, math.inf, "many"])
 def test_bad_sample_size(n):
-    with pytest.raises(FormulaError):
+    with pytest.raises(FormulaError, match=f"n must be a .*number, got {n!r}"):
         pointwise_rate("h", nu=1).bandwidth_at(n)
 
 
