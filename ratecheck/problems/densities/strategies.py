@@ -65,14 +65,17 @@ def _densities(draw: st.DrawFn, options: dict[str, Any]) -> Density:
 
 
 def _shapes(s: float) -> list[_Shape]:
-    """A gamma law of shape s + 1 starts as t^s, and gennorm(s) peaks as -|t|^s: no smoother."""
-    edge = f"gamma({s + 1:.12g}, scale={(s + 1) ** -0.5:.2g})"
+    """chi(s + 1) starts as t^s, and gennorm(s) peaks as -|t|^s, so neither is smoother than s.
+
+    A gamma law starts as t^s too, but a kernel's bias would near its limit only as 1 - O(h).
+    """
+    edge = f"chi({s + 1:.12g})"
     shapes = [
         _Shape(["skewnorm(4, scale=1.5)"], None, 0.5),
         _Shape(["norm(-1, 0.5)", "norm(1, 0.5)"], [2, 1], -1),
         _Shape(["norm(0, 0.4)", "norm(-1.5, 0.4)", "norm(1.5, 0.5)"], None, -0.7),
-        _Shape([edge], None, 0.5),
-        _Shape([edge, NORMAL], [2, 1], 0),
+        _Shape([edge], None, round(s**0.5, 1)),
+        _Shape([edge, "norm(-1)"], [2, 1], 0),
     ]
     cusp = _Shape([f"gennorm({s:.12g}, scale={min(s, 1) ** (1 / s):.2g})", "norm(1)"], [2, 1], 0)
     return shapes + [cusp] * bool(s % 2)  # an even power is smooth
