@@ -17,10 +17,11 @@ from ratecheck.problems.regression.edges import missing_tilts
 from ratecheck.problems.regression.integration import even_points
 from ratecheck.problems.regression.noise import OUTCOMES
 from ratecheck.problems.regression.shapes import collected, decimal, shifted, terms_of, times, total
+from ratecheck.siblings import theory
 
 if TYPE_CHECKING:
     from ratecheck.problems.regression.model import Model
-    from ratecheck.problems.regression.targets import Target
+    from ratecheck.problems.regression.targets.base import Target
 
 _FIRST_WINDOW, _LAST_WINDOW = 64, 90_000  # points; a window holds (sigma / omega)^2 of them
 _TOUCHING_NOISE = 0.45  # the least sigma, over m's slope, where m only touches a threshold
@@ -122,13 +123,15 @@ def within_a_smooth_stretch(model: "Model", g: Vectorised, domain: sp.Set) -> di
     return _reshaped(model, m, model.noise_level * noise_scale, bounded=math.isfinite(room))
 
 
-def onto_a_break(model: "Model", derived: Any, way: int | None) -> dict[str, Any]:
+def onto_a_break(model: "Model", derived: theory.FunctionalRate, way: int | None) -> dict[str, Any]:
     """Make m meet a kink or jump of g, in one of the ways that the claim allows.
 
     `way` is below WAYS_TO_MEET; by default each model has its own.
     """
-    coin = model.seed if way is None else way
-    knot = derived.breaks[coin // 4 % len(derived.breaks)]
+    choice = (
+        model.seed if way is None else way
+    )  # its last two bits pick the way, the rest the break
+    knot = derived.breaks[choice // 4 % len(derived.breaks)]
     edges = [end for piece in _pieces(derived.domain) for end in piece if math.isfinite(end)]
     distances = [abs(float(other - knot)) for other in (*derived.breaks, *edges)]
     room = min([distance for distance in distances if distance > 0], default=math.inf)
@@ -141,7 +144,9 @@ def onto_a_break(model: "Model", derived: Any, way: int | None) -> dict[str, Any
     scale = float(decimal(min(1, room / 3 / np.abs(values - level).max()), 2))
     spread = scale * float(values.std())
     z = times(scale, shifted(model.m, -level))
-    touches = derived.kind == "indicator" and coin % 2 == 1 and model.s * min(model.margin, 1) <= 1
+    touches = (
+        derived.kind == "indicator" and choice % 2 == 1 and model.s * min(model.margin, 1) <= 1
+    )
     touches &= not model.monotone
     sigma = model.noise_level * spread
     if touches:
@@ -149,7 +154,7 @@ def onto_a_break(model: "Model", derived: Any, way: int | None) -> dict[str, Any
         slope = spread / 2 / np.mean(np.abs(values - level) < values.std() / 4)
         sigma = (_TOUCHING_NOISE + model.noise_level / 5) * slope / model.d**0.25
 
-    if derived.kind == "kinked" and coin % 2:
+    if derived.kind == "kinked" and choice % 2:
         # The noise biases a plug-in most where m rests on the kink.
         power, top = math.ceil(model.s), scale * (values.max() - level)
         height = float(decimal(top / (2 * top) ** power / power**3, 2)) if power > 1 else 0.5
@@ -162,7 +167,7 @@ def onto_a_break(model: "Model", derived: Any, way: int | None) -> dict[str, Any
     elif touches:
         shape = f"-abs({z})"
     else:
-        shape = f"{z} + 0.5*abs({z})" if coin % 4 == 2 and model.s <= 1 else z
+        shape = f"{z} + 0.5*abs({z})" if choice % 4 == 2 and model.s <= 1 else z
     exact = str(float(knot)) if knot == sp.Rational(str(float(knot))) else str(knot)
     m = f"{exact} + {shape}".replace("+ -", "- ")
     # In one dimension, the error of a binned estimator depends on where a bin's edge falls.
@@ -170,7 +175,7 @@ def onto_a_break(model: "Model", derived: Any, way: int | None) -> dict[str, Any
     return _reshaped(model, m, sigma, bounded=bool(edges)) | {"wander": wander}
 
 
-def across_one_half(model: "Model", threshold: Any) -> dict[str, Any]:
+def across_one_half(model: "Model", threshold: theory.FunctionalRate) -> dict[str, Any]:
     """Make m cross 1/2 through a logistic link, so that most points are far from that level.
 
     Squeezed linearly into [0, 1], a sum of several terms would stay within the noise of 1/2.

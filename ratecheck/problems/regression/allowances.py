@@ -14,15 +14,10 @@ import numpy as np
 from ratecheck.arrays import Array
 from ratecheck.problems.regression.integration import even_points
 from ratecheck.problems.regression.model import Model
-from ratecheck.problems.regression.targets import (
-    Curve,
-    Derivative,
-    ExcessRisk,
-    Functional,
-    PointValue,
-    Target,
-    Threshold,
-)
+from ratecheck.problems.regression.targets.base import Target
+from ratecheck.problems.regression.targets.curves import Curve, ExcessRisk
+from ratecheck.problems.regression.targets.functionals import Functional, Threshold
+from ratecheck.problems.regression.targets.points import Derivative, PointValue
 from ratecheck.problems.regression.tuning import Tuning
 
 _STEPS = np.array([1, 0.7, 0.45, 0.25, 0.1])  # as shares of h; one alone could match a period

@@ -11,7 +11,7 @@ import numpy as np
 from ratecheck.arrays import Array, signature
 from ratecheck.problems.regression.model import Model
 from ratecheck.problems.regression.sampling import draw
-from ratecheck.problems.regression.targets import Target
+from ratecheck.problems.regression.targets.base import Target
 from ratecheck.problems.regression.tuning import Tuning
 from ratecheck.protocol import BadEstimator, BadProblem, Experiment, Sample, Truth, numbers_in
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ratecheck.problems.regression import shapes
 from ratecheck.problems.regression.model import WANDER, Model
-from ratecheck.problems.regression.targets import Target
+from ratecheck.problems.regression.targets.base import Target
 
 _LEVEL = 1.0
 _MOST_STEPS, _REFINEMENTS = 5, 2  # of the grid of periods; a coarser one makes the risk jump with n

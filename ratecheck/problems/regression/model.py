@@ -32,7 +32,8 @@ from ratecheck.problems.regression.options import (
     shown,
 )
 from ratecheck.problems.regression.shapes import coordinate_names
-from ratecheck.problems.regression.targets import Target, read_target
+from ratecheck.problems.regression.targets import read_target
+from ratecheck.problems.regression.targets.base import Target
 from ratecheck.siblings import theory
 from ratecheck.validation import flag, number_between, whole_number
 

@@ -12,7 +12,9 @@ from ratecheck.problems import trials
 from ratecheck.problems.regression.experiments import RegressionExperiment
 from ratecheck.problems.regression.model import Model
 from ratecheck.problems.regression.shapes import coordinate_names
-from ratecheck.problems.regression.targets import Target, Threshold, read_target
+from ratecheck.problems.regression.targets import read_target
+from ratecheck.problems.regression.targets.base import Target
+from ratecheck.problems.regression.targets.functionals import Threshold
 from ratecheck.problems.regression.tuning import RegularTuner
 from ratecheck.problems.trials import (
     LESS_PRECISION,

@@ -1,7 +1,5 @@
 """Draw many samples at once: whole, or only their rows nearest x0."""
 
-from typing import Any
-
 import numpy as np
 
 from ratecheck.arrays import Array
@@ -15,7 +13,7 @@ def draw(
     rows: int,
     count: int,
     rng: np.random.Generator,
-    shifts: Any = None,
+    shifts: Array | None = None,
 ) -> tuple[Array, Array]:
     """Return X, of shape (count, rows, d), and y. Fewer rows than n are those nearest x0.
 
@@ -35,7 +33,9 @@ def draw(
     return X, model.respond(unmoved.reshape(-1, model.d), rng).reshape(count, rows)
 
 
-def within(model: Model, tuning: Tuning, x0: Any, mass: Array, rng: np.random.Generator) -> Array:
+def within(
+    model: Model, tuning: Tuning, x0: float | Array, mass: Array, rng: np.random.Generator
+) -> Array:
     """Return the points that have probability `mass` nearer to x0 than themselves.
 
     Near means within an interval that the two sides share as they share the window. Once one

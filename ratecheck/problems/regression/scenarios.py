@@ -18,7 +18,8 @@ from ratecheck.problems.regression.families import WorstCase
 from ratecheck.problems.regression.locality import rows_read
 from ratecheck.problems.regression.model import Model
 from ratecheck.problems.regression.simplification import simpler_models
-from ratecheck.problems.regression.targets import PointValue, Target
+from ratecheck.problems.regression.targets.base import Target
+from ratecheck.problems.regression.targets.points import PointValue
 from ratecheck.problems.regression.tuning import PointTuner, Tuning
 from ratecheck.protocol import Experiment, Ladder, Limits, Pilot, Rate, Scenario, Theory, UseInstead
 

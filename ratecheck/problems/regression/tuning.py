@@ -4,12 +4,13 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import mpmath
 import numpy as np
+import sympy as sp
 
-from ratecheck.problems.formulas import function_of
+from ratecheck.problems.formulas import Vectorised, function_of
 from ratecheck.problems.regression.degenerate import DegenerateDesign
 from ratecheck.siblings import theory
 
@@ -35,7 +36,7 @@ class Tuning:
 class RegularTuner:
     """For a result of theory that depends on the model only through d, s and the margin."""
 
-    def __init__(self, model: "Model", derived: Any) -> None:
+    def __init__(self, model: "Model", derived: theory.FunctionalRate | theory.CurveRate) -> None:
         self.derived, self._d, self._neighbours = derived, model.d, _in_n(derived.k)
         self._width = float(np.exp(np.log(model.covariates.widths).mean()))
 
@@ -63,7 +64,7 @@ class PointTuner:
         self.derived = _solve(shape, "1" if model.nu is None else model.nu)
         self._constant = float(constant)
         with theory.precision():
-            self._worth = (self._constant / mpmath.mpf(self._sigma)) ** 2 / self._total_mass()
+            self._n_factor = (self._constant / mpmath.mpf(self._sigma)) ** 2 / self._total_mass()
         self.rate = _ModulusAtBandwidth(self)
         self._tunings: dict[float, Tuning] = {}
 
@@ -76,7 +77,7 @@ class PointTuner:
 
     @theory.precision()
     def window(self, n: float) -> float:
-        return float((self._sigma / self._constant / self.derived.rate_at(n * self._worth)) ** 2)
+        return float((self._sigma / self._constant / self.derived.rate_at(n * self._n_factor)) ** 2)
 
     def n_for(self, window: float) -> float:
         """Return about the sample size at which the window holds this many points."""
@@ -86,7 +87,7 @@ class PointTuner:
     def at(self, n: float) -> Tuning:
         if n not in self._tunings:
             with theory.precision():
-                h = float(self.derived.bandwidth_at(n * self._worth))
+                h = float(self.derived.bandwidth_at(n * self._n_factor))
             self._tunings[n] = Tuning(n, h, (self._sigma / float(self._model.modulus(h))) ** 2)
         return self._tunings[n]
 
@@ -98,7 +99,7 @@ class PointTuner:
     def modulus_at(self, n: float) -> float:
         return float(self._model.modulus(self.at(n).h))
 
-    def _total_mass(self) -> Any:
+    def _total_mass(self) -> mpmath.mpf:
         """Return what ν must be divided by to be the design's density near x0."""
         covariates = self._model.covariates
         if isinstance(covariates, DegenerateDesign):
@@ -124,10 +125,10 @@ Tuner = RegularTuner | PointTuner
 
 
 @lru_cache(maxsize=256)
-def _solve(omega: Any, nu: Any) -> Any:
+def _solve(omega: sp.Expr, nu: str | tuple[str, str]) -> theory.PointwiseRate:
     return theory.pointwise_rate(omega, nu=nu)
 
 
 @lru_cache(maxsize=256)
-def _in_n(formula: Any) -> Any:
+def _in_n(formula: sp.Expr) -> Vectorised:
     return function_of("n", formula)
