@@ -1,9 +1,17 @@
 """The arrays that every layer passes around."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
+
+
+def as_rows(X: ArrayLike, d: int) -> Array:
+    """Return one point or many as an array of shape (n, d)."""
+    X = np.asarray(X, dtype=float)
+    if X.ndim > 2 or ((X.ndim == 2 or d > 1) and X.shape[-1:] != (d,)):
+        raise ValueError(f"X must have shape (n, {d}), got {X.shape}")
+    return X.reshape(-1, d)
 
 
 def magnitudes(errors: Array, norm: str) -> Array:

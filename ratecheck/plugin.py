@@ -94,7 +94,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 @pytest.fixture
-def risk_baseline(request: pytest.FixtureRequest) -> Any:
+def risk_baseline(request: pytest.FixtureRequest) -> "ratecheck.RiskBaseline":
     """Compare an estimator's mean squared error with that recorded by --update-baselines."""
     chain = request.node.listchain()
     names = [node.name for node in chain if isinstance(node, pytest.Class | pytest.Item)]
@@ -125,7 +125,7 @@ class Collector:
         self._test = nodeid
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(self) -> Generator[None, Any, Any]:
+    def pytest_runtest_makereport(self) -> Generator[None, Any, pytest.TestReport]:
         report = yield
         if self._unsent:
             report.rate_verdicts, self._unsent = self._unsent, []

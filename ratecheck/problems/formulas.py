@@ -61,6 +61,13 @@ class Vectorised:
             return np.full(arrays[0].shape, result)
         return result
 
+    def at_rows(self, X: Array) -> Array:
+        """Return its value at each row of X, whose columns are its arguments."""
+        values = np.empty(len(X))
+        for rows in chunks(len(X)):
+            values[rows] = self(*X[rows].T)
+        return values
+
     def __reduce__(self) -> tuple[type, tuple[sp.Expr, Mapping[str, int]]]:
         return Vectorised, (self.expression, self.arguments)
 

@@ -64,7 +64,7 @@ class StatedModel(ABC):
             )
         return name
 
-    def derive(self, target: str) -> Any:
+    def derive(self, target: str) -> theory.FunctionalRate | theory.CurveRate:
         return _derive(target, self.d, self.s)
 
     def tuning(self, target: str, n: int, unit: float = 1) -> dict[str, Any]:
@@ -162,7 +162,7 @@ def numbers_from(result: Any, count: int, wanted: str = "a number") -> Any:
 
 
 @lru_cache(maxsize=256)
-def _derive(target: str, d: int, s: float) -> Any:
+def _derive(target: str, d: int, s: float) -> theory.FunctionalRate | theory.CurveRate:
     return theory.target_rate(target, d=d, s=s)
 
 

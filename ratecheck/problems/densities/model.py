@@ -1,14 +1,15 @@
 """One density whose values and entropy are known, and the experiments on it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ratecheck.arrays import Array
+from ratecheck.arrays import Array, as_rows
 from ratecheck.problems import laws
 from ratecheck.problems.densities.mixture import Mixture
 from ratecheck.problems.stated import StatedModel, numbers_from
@@ -100,12 +101,9 @@ class Density(StatedModel):
         X += self.location
         return X
 
-    def pdf(self, X: Any) -> Array:
+    def pdf(self, X: ArrayLike) -> Array:
         """Return the density at each row of X."""
-        Z = (np.asarray(X, dtype=float) - self.location) / self.scale
-        if Z.ndim > 2 or ((Z.ndim == 2 or self.d > 1) and Z.shape[-1:] != (self.d,)):
-            raise ValueError(f"X must have shape (n, {self.d}), got {Z.shape}")
-        Z = Z.reshape(-1, self.d)
+        Z = (as_rows(X, self.d) - self.location) / self.scale
         steps = (Z[:, 1:] - self.correlation * Z[:, :-1]) / self._step
         others = np.exp(-(steps**2) / 2) / (math.sqrt(2 * math.pi) * self._step * self.scale)
         return self.first.pdf(Z[:, 0]) / self.scale * others.prod(axis=1)
@@ -147,9 +145,11 @@ class Density(StatedModel):
         """w is the largest typical ⌈s⌉-th difference along the first axis, over steps up to h."""
         if target not in self.smoothed:
             return 1.0
-        trial, order = DensityExperiment(self, target, n), math.ceil(self.s)
-        h = trial.tuning["h"] / self.scale
-        around = (trial.points[:, :1] - self.location) / self.scale + h * np.linspace(-0.5, 0.5, 5)
+        experiment, order = DensityExperiment(self, target, n), math.ceil(self.s)
+        h = experiment.tuning["h"] / self.scale
+        around = (experiment.points[:, :1] - self.location) / self.scale + h * np.linspace(
+            -0.5, 0.5, 5
+        )
         offsets = h * np.outer(_STEPS, np.arange(order + 1) - order / 2)
         values = self.first.pdf(np.add.outer(around.ravel(), offsets).ravel())
         values = np.nan_to_num(values, posinf=0).reshape(-1, *offsets.shape)
@@ -236,7 +236,7 @@ class DensityExperiment(Experiment):
     def identity(self) -> object:
         return repr(self.model), self.target, self.n, [f"{x:.6g}" for x in self.setting(("h", "k"))]
 
-    def setting(self, asked: Any) -> list[float]:
+    def setting(self, asked: Collection[str]) -> list[float]:
         tuning = [self.tuning[name] if name in asked else 0 for name in ("h", "k")]
         return [*tuning, len(self.points)]
 

@@ -1,7 +1,8 @@
 """Whether m is flat at the edges of the design, which delays the regime of a largest error.
 
-On a Lipschitz curve, an average's largest bias is in the end that from the slope at an edge. Where
-that slope is small, curvature cancels it at first, and the error seems to stall as it comes out.
+At an edge a local average has the bias a·h + b·h², where a is m's slope there. For small h that is
+its largest bias. If a is small and b has the other sign, the two terms cancel at the first sizes,
+and the error of a sound estimator then seems to stall until a·h dominates.
 """
 
 import math

@@ -41,7 +41,7 @@ class _LawMargin:
         position = (self._scores(probability) / _REACH + 1) * (_CELLS / 2)
         return look_up(self._table, position.clip(0, _CELLS - 1e-6))
 
-    def has_density_at(self, x: Any) -> bool:
+    def has_density_at(self, x: float | Array) -> bool:
         return self.is_continuous and bool(np.all(self.law.pdf(x) > 0))
 
     @cached_property
@@ -132,7 +132,7 @@ class JointDesign(Design):
 class MatrixDesign(Design):
     """The rows of a matrix, drawn with replacement. Its truths are exact means over them."""
 
-    def __init__(self, matrix: Any) -> None:
+    def __init__(self, matrix: object) -> None:
         try:
             rows = np.array(matrix, dtype=float, order="C")
         except (TypeError, ValueError) as error:

@@ -44,7 +44,7 @@ def rows_read(
 ) -> int | None:
     """Return a number of nearest rows beyond which the estimator reads none, if there is one.
 
-    `errors` runs the estimator on one sample of an experiment, with the seed of a trial.
+    `errors` runs the estimator on one sample of an experiment, with the seed of this number.
     """
     model, tuning = whole.model, whole.tuning
     noise = (model.noise_level or 1) / math.sqrt(tuning.window)

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
+from numpy.typing import ArrayLike
 
-from ratecheck.arrays import Array
+from ratecheck.arrays import Array, as_rows
 from ratecheck.naming import checksum, substitutions
-from ratecheck.problems.formulas import Vectorised, chunks, function_of
+from ratecheck.problems.formulas import Vectorised, function_of
 from ratecheck.problems.regression import adaptation
 from ratecheck.problems.regression.degenerate import DegenerateDesign
 from ratecheck.problems.regression.designs import UNIFORM, Design
@@ -152,18 +153,18 @@ class Model:
         y += self.regression(X)
         return y
 
-    def variance(self, X: Any) -> Array:
+    def variance(self, X: ArrayLike) -> Array:
         """Return the variance of y at each row of X."""
-        X = self._as_rows(X)
+        X = as_rows(X, self.d)
         if outcomes := OUTCOMES.get(self.noise):
             return outcomes.variance(self._mean_outcomes(X))
         return np.full(len(X), self._noise_sizes(X) ** 2)
 
-    def regression(self, X: Any) -> Array:
+    def regression(self, X: ArrayLike) -> Array:
         """Return m at each row of X."""
-        X = self._as_rows(X)
+        X = as_rows(X, self.d)
         if not callable(self.m):
-            return _at_rows(self.formula, X)
+            return self.formula.at_rows(X)
         values = np.asarray(self.m(X.copy()), dtype=float)
         if values.shape not in {(len(X),), (len(X), 1)}:
             raise ValueError(
@@ -307,16 +308,10 @@ class Model:
         columns = {"x1": 0} | {name: axis for axis, name in enumerate(coordinate_names(self.d))}
         return Vectorised(theory.parse(formula, variables=columns), columns)
 
-    def _as_rows(self, X: Any) -> Array:
-        X = np.asarray(X, dtype=float)
-        if X.ndim > 2 or ((X.ndim == 2 or self.d > 1) and X.shape[-1:] != (self.d,)):
-            raise ValueError(f"X must have shape (n, {self.d}), got {X.shape}")
-        return X.reshape(-1, self.d)
-
     def _noise_sizes(self, X: Array) -> float | Array:
         if not isinstance(self.sigma, str):
             return self.sigma
-        return self._within("sigma", _at_rows(self._sigma_formula, X), X, math.inf)
+        return self._within("sigma", self._sigma_formula.at_rows(X), X, math.inf)
 
     def _mean_outcomes(self, X: Array) -> Array:
         name = f"m, the mean of {self.noise} outcomes,"
@@ -368,10 +363,3 @@ class Model:
     def _call(self, show: Callable[[Any], str]) -> str:
         options = [f"{name}={show(value)}" for name, value in self._options().items()]
         return f"{type(self).__name__}({', '.join([show(self.m), *options])})"
-
-
-def _at_rows(formula: Vectorised, X: Array) -> Array:
-    values = np.empty(len(X))
-    for rows in chunks(len(X)):
-        values[rows] = formula(*X[rows].T)
-    return values

@@ -1,7 +1,7 @@
 """One observational study whose average treatment effect is known, and the experiment on it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -11,6 +11,7 @@ import numpy as np
 from ratecheck.arrays import Array
 from ratecheck.problems.regression.designs import UNIFORM
 from ratecheck.problems.regression.model import Model
+from ratecheck.problems.regression.noise import OUTCOMES
 from ratecheck.problems.regression.options import as_text
 from ratecheck.problems.regression.targets import read_target
 from ratecheck.problems.stated import StatedModel, numbers_from
@@ -59,7 +60,7 @@ class Treatment(StatedModel):
         for name in ("propensity", "baseline", "effect"):
             vars(self)[name] = as_text(name, getattr(self, name))
         control = self.control
-        if control.substitutions() or control.noise in ("bernoulli", "poisson"):
+        if control.substitutions() or control.noise in OUTCOMES:
             raise ValueError(
                 "a Treatment adds its noise to y, and its design has a name or a formula; "
                 f"for {control}, write an rc.Problem"
@@ -161,6 +162,6 @@ class TreatmentExperiment(Experiment):
     def identity(self) -> object:
         return repr(self.model), self.n, self.setting(("h", "k"))
 
-    def setting(self, asked: Any) -> list[float]:
+    def setting(self, asked: Collection[str]) -> list[float]:
         tuning = self.model.tuning("ATE", self.n)
         return [tuning[name] if name in asked else 0 for name in ("h", "k")]
