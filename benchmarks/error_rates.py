@@ -19,7 +19,7 @@ import numpy as np
 from benchmarks.zoo.cases import Check
 
 PARTS = {
-    "tuning": ["tuning", "tuning.users", "features"],
+    "tuning": ["tuning", "tuning.users", "tuning.literature", "features"],
     "held out": ["held_out"],
     "audit": ["tuning.users.audit"],
 }
