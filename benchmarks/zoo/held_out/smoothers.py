@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 from scipy.fft import dct
 from scipy.interpolate import BSpline
 from scipy.linalg import solveh_banded
+from scipy.ndimage import gaussian_filter
 from scipy.optimize import isotonic_regression
 
 Array = NDArray[np.float64]
@@ -138,3 +139,32 @@ def isotonic(X: Array, y: Array, x0: Array) -> Array:
 def neighbour_median(X: Array, y: Array, x0: Array, k: int) -> float:
     distances = np.einsum("ij,ij->i", X - x0, X - x0)
     return float(np.median(y[np.argpartition(distances, k)[:k]]))
+
+
+def product_kernel(X: Array, y: Array, x0: Array, h: float) -> Array:
+    """Fit a local constant under a normal kernel in any dimension, on two bins to a bandwidth."""
+    bins = int(np.ceil(2 / h))
+    counts, sums = (
+        gaussian_filter(totals.reshape([bins] * X.shape[1]), bins * h, mode="constant").ravel()
+        for totals in cell_totals(X, y, bins)
+    )
+    cells = cell_of(np.reshape(x0, (-1, X.shape[1])), bins)
+    return (sums[cells] + 1e-9 * y.mean()) / (counts[cells] + 1e-9)  # the mean, in an empty window
+
+
+def additive_regressogram(X: Array, y: Array, x0: Array, bins: float) -> Array:
+    """Add up the main effects, as suits independent coordinates."""
+    effects = [regressogram(X[:, [j]], y - y.mean(), x0[:, j], bins) for j in range(X.shape[1])]
+    return y.mean() + np.sum(effects, axis=0)
+
+
+def cosine_fit(X: Array, y: Array, x0: Array, frequencies: list[int]) -> Array:
+    """Fit cos(πjx) at the given j by least squares."""
+    basis = np.cos(np.pi * X * frequencies)
+    return np.cos(np.pi * np.outer(x0, frequencies)) @ np.linalg.solve(basis.T @ basis, y @ basis)
+
+
+def plane(X: Array, y: Array, x0: Array) -> Array:
+    """Fit an intercept and a slope for each coordinate by least squares."""
+    covariance = np.cov(y, X, rowvar=False)
+    return y.mean() + (x0 - X.mean(axis=0)) @ np.linalg.solve(covariance[1:, 1:], covariance[0, 1:])
