@@ -50,6 +50,8 @@ class Stream:
     def errors(self) -> tuple[Array, Truth]:
         """Return the errors so far, from a truth that is accurate beside them."""
         values, truth = self.results.values, self.experiment.shared_truth()
+        if self.results.has_failed_wholly:  # so the values lack a curve's shape
+            return values, truth
         if truth.error and len(finite := values[np.isfinite(values)]):
             typical = float(magnitudes(finite - truth.value, self.experiment.norm).mean())
             truth = self.experiment.shared_truth(TRUTH_SHARE * typical)

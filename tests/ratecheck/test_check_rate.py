@@ -313,3 +313,15 @@ def test_an_unusable_estimator_is_refused_with_the_cause(estimator, target, mess
 def test_a_bad_option_is_refused_with_the_cause(options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         rc.check_rate(**{"estimator": sample_mean, "target": "E[m]", "models": LINE} | options)
+
+
+@pytest.mark.parametrize("fails_from", [0, 4000])
+def test_a_curve_that_fails_on_every_sample_of_a_size_is_inconclusive(fails_from):
+    def line(X, y, x0):
+        if len(y) > fails_from:
+            raise ArithmeticError("ill-posed")
+        return np.polyval(np.polyfit(X[:, 0], y, 1), x0)
+
+    verdict = rc.check_rate(line, "L2", rc.Model("x"), rate="n^(-1/2)")
+    assert verdict.outcome == "inconclusive"
+    assert "ArithmeticError: ill-posed" in verdict.explain()
