@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import ratecheck as rc
 from benchmarks.real_bugs import checks, released, slips
 from benchmarks.real_bugs.environments import Release, served
 
@@ -104,6 +105,18 @@ BUGS = {
     "scipy#7759": Bug(checks.ASYMPTOTIC_TEST, *ours(slips.kruskal_test)),
 }
 
+# Checks that were written after a miss, to confirm its cause. They are no part of the score.
+HINDSIGHT = {
+    f"{report}-hindsight": BUGS[report]._replace(checks=[check])
+    for report, check in {
+        "scipy#7759": checks.size(checks.UNTIED, [50_000])[0],
+        "hyppo#429": checks.Check(
+            rc.check_size, (checks.UNTIED,), {"n": 200, "alpha": 0.5, "sharp": True}
+        ),
+        "KDEpy#95": checks.rate(*checks.BANDWIDTH[0].arguments, rate="n^(-1/4)"),
+    }.items()
+}
+
 
 def outcome(label: str, version: Release | Callable, kind: list[checks.Check], folder=None) -> str:
     """Print each verdict up to the first refutation, and return the worst outcome."""
@@ -115,7 +128,11 @@ def outcome(label: str, version: Release | Callable, kind: list[checks.Check], f
             if is_release
             else nullcontext(version)
         ) as estimator:
-            verdict = check(estimator, SECONDS)
+            try:
+                verdict = check(estimator, SECONDS)
+            except ChildProcessError as crash:
+                print(f"{label}, {check}: {crash}", flush=True)
+                return "crashed"
         print(
             f"{label} ({version if is_release else 'in process'}), {check}: {verdict}", flush=True
         )
@@ -126,15 +143,16 @@ def outcome(label: str, version: Release | Callable, kind: list[checks.Check], f
 
 
 def main(folder: Path, reports: list[str]) -> None:
+    bugs = BUGS | HINDSIGHT
     results = {
         report: [
-            outcome(f"{report} {state}", getattr(BUGS[report], state), BUGS[report].checks, folder)
+            outcome(f"{report} {state}", getattr(bugs[report], state), bugs[report].checks, folder)
             for state in ("faulty", "repaired")
         ]
         for report in reports or BUGS
     }
     for report, (faulty, repaired) in results.items():
-        print(f"{report:22}{faulty:14}{repaired}")
+        print(f"{report:24}{faulty:14}{repaired}")
     for state, outcomes in zip(
         ("faulty", "repaired"), zip(*results.values(), strict=True), strict=True
     ):
