@@ -58,14 +58,14 @@ def bandwidths(rng):
         print(f"scale {scale}: KernelDensity / truth {density:.3f}, ISJ / optimum {bandwidth:.3f}")
 
 
-def additive_model(rng, folder):
+def additive_model(folder):
+    rng = np.random.default_rng(0)
     X = rng.random((200, 1))
     y = X[:, 0] + rng.normal(0, 0.3, 200)
     release = Release(released.noise_variance, "pygam==0.12.0")
     with served(release.function, release.install(folder)) as variance:
-        print(
-            f"pyGAM's noise variance: {variance(X, y):.4f}, and {variance(X, y + 1e8):.4f} at 1e8"
-        )
+        for offset in (0, 1e8, 1e10):
+            print(f"pyGAM's noise variance with y plus {offset:g}: {variance(X, y + offset):.5f}")
 
 
 if __name__ == "__main__":
@@ -75,4 +75,4 @@ if __name__ == "__main__":
     normality_test(rng)
     robust_scale()
     bandwidths(rng)
-    additive_model(rng, Path(sys.argv[1]))
+    additive_model(Path(sys.argv[1]))

@@ -61,9 +61,11 @@ def superiority_in_summary(x, y):
 
 
 def t_interval(x, null):
+    import pandas as pd
     from scipy.stats import _stats_py
 
-    sys.modules["scipy.stats.stats"] = _stats_py  # renamed since these releases
+    # These releases predate any scipy and pandas for Python 3.11. Neither patch touches a number.
+    sys.modules["scipy.stats.stats"], pd.DataFrame.from_records = _stats_py, pd.DataFrame
     sys.modules["outdated"] = Mock()  # or pingouin would look online for updates
     from pingouin import ttest
 
