@@ -36,6 +36,7 @@ from ratecheck.inference.signs import (
     movements,
     moves_in_steps,
     passing_terms,
+    still_grows,
 )
 from ratecheck.inference.statistics import Statistic, combine
 from ratecheck.inference.summaries import Summary, moderated
@@ -133,11 +134,12 @@ def _upper_bound(sizes: Span, gap: float) -> Reading:
     if hidden and top[-1].spread.value > 2 * abs(top[-1].bias.value):  # the bias has passed
         part, hidden = "spread", passing_terms(sizes, "spread", gap)
     reading = _exclude(sizes, part, gap, UP, rises + hidden)
-    is_rounded = any(sign.is_rounding for sign in rises)
-    is_bounded = reading.trend is Trend.BOUNDED
-    return replace(
-        reading, may_hide=is_bounded and (is_rounded or may_hide_a_rise(reading.span, gap))
-    )
+    if reading.trend is not Trend.BOUNDED:
+        return reading
+    for sign in rises:
+        if not sign.is_rounding and still_grows(sizes, sign, gap):  # offset by the other, so far
+            return Reading(Trend.UNSETTLED, top, sign.part)
+    return replace(reading, may_hide=bool(rises) or may_hide_a_rise(reading.span, gap))
 
 
 def _lower_bound(sizes: Span, gap: float) -> Reading:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import combinations
 
-from ratecheck.inference.drifts import PARTS, ROUNDING, Figure, Span, drift, spans, width
+from ratecheck.inference.drifts import PARTS, ROUNDING, Figure, Span, drift, spans, weights, width
 from ratecheck.inference.statistics import combine
 from ratecheck.inference.summaries import Summary
 
@@ -75,12 +75,25 @@ def passing_terms(sizes: Span, part: str, gap: float) -> list[Sign]:
     return signs
 
 
+def still_grows(sizes: Span, sign: Sign, gap: float) -> bool:
+    """Whether the part that gave a sign has surely grown, and has not slowed to half the gap."""
+    drifts = [drift(span, PARTS[sign.part]) for span in spans(sizes)]
+    is_sure = sign.z > Z_SURE or any(each.lower(Z_SIGN) > gap / 2 for each in drifts)
+    return is_sure and drifts[-1].value > gap / 2
+
+
 def may_hide_a_rise(span: Span, gap: float) -> bool:
-    """Whether the larger part of a bounded ratio is passing, or its last step goes up."""
+    """Whether the larger part of a bounded ratio is passing, or a part or its last step goes up."""
     top = spans(span)[-1]
     larger = PARTS["bias" if abs(top[0].bias.value) > top[0].spread.value else "spread"]
     is_passing = max(drift(span, larger).upper(Z_SIGN), drift(top, larger).value) < -gap / 2
-    return is_passing or drift(span[-2:]).lower(Z_SIGN) > 0
+    bias = combine(weights(span), [size.bias for size in span])  # from 0, it has no logarithm
+    rises = (
+        bias.times(math.copysign(1, span[-1].bias.value)),
+        drift(span, PARTS["spread"]).plus(-gap / 2),
+        drift(span[-2:]),
+    )
+    return is_passing or any(rise.lower(Z_SIGN) > 0 for rise in rises)
 
 
 def moves_in_steps(span: Span, figure: Figure) -> bool:
