@@ -24,7 +24,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from itertools import takewhile
 
-from ratecheck.inference.drifts import PARTS, Span, drift, halves, spans, weights, width
+from ratecheck.inference.drifts import PARTS, Figure, Span, drift, halves, spans, weights, width
 from ratecheck.inference.losses import Loss
 from ratecheck.inference.signs import (
     DOWN,
@@ -183,13 +183,7 @@ def _exclude(sizes: Span, part: str, gap: float, side: int, signs: list[Sign]) -
 
 def _departure(sizes: Span, gap: float, side: int) -> Reading | None:
     """Return the reading of a ratio that surely moves to this side and goes on; else None."""
-    sure = [
-        span
-        for span, chance in _with_chances(spans(sizes), FALSE_REFUTATION / len(_DEFECTS))
-        if (found := drift(span).times(side)).value > gap / 2
-        and any(_shortfall(found, size * gap, 0, chance) <= 1 for size in _DEFECTS)
-    ]
-    if not sure:
+    if not (sure := _surely_moved(sizes, PARTS["risk"], gap, side)):
         return None
     whole, span = _where_it_moves(sure, side)
     first, top, part = span[0], span[-1], _part_that_moves(span, side)
@@ -211,11 +205,27 @@ def _departure(sizes: Span, gap: float, side: int) -> Reading | None:
         return None
     going, steady = late.plus(-gap / 2), combine([1, -_SLOWING], [late, early])
     # A bias can near its limit slowly, so there a slowing must be ruled out, and not just unseen.
-    if going.lower(1) > 0 and (steady.lower(Z_SIGN) if part == "bias" else steady.upper(1)) > 0:
+    is_steady = (steady.lower(Z_SIGN) if part == "bias" else steady.upper(1)) > 0
+    is_sure = not is_excusable or _surely_moved(sizes, _over_a_sound_bias, gap, UP)
+    if is_sure and is_steady and going.lower(1) > 0:
         return Reading(Trend.TOO_SLOW if side == UP else Trend.TOO_FAST, span, part)
     if min(going.upper(Z_SIGN), steady.upper(Z_SIGN)) < 0 or steady.error < _FINEST * gap / 2:
         return None
     return Reading(Trend.NOISY, span, part)
+
+
+def _surely_moved(sizes: Span, figure: Figure, gap: float, side: int) -> list[Span]:
+    """Return the spans over which a defect is far likelier than a drift of 0."""
+    return [
+        span
+        for span, chance in _with_chances(spans(sizes), FALSE_REFUTATION / len(_DEFECTS))
+        if (found := drift(span, figure).times(side)).value > gap / 2
+        and any(_shortfall(found, size * gap, 0, chance) <= 1 for size in _DEFECTS)
+    ]
+
+
+def _over_a_sound_bias(size: Summary) -> Statistic:
+    return size.risk.times(1 / size.sound_bias)
 
 
 def _where_it_moves(sure: list[Span], side: int) -> tuple[Span, Span]:
