@@ -40,6 +40,10 @@ READINGS = {
         ladder([0.02, 0.07, 0.11, 0.27, 0.40], powers(-1 / 6, 1.6)),
         Trend.UNSETTLED,
     ),
+    "a bias that grows as fast as the spread falls": (
+        ladder([0.21, 0.27, 0.30, 0.42, 0.47, 0.53], [0.9, 0.82, 0.76, 0.67, 0.63, 0.56]),
+        Trend.UNSETTLED,
+    ),
     "a passing term, and then a rise": (
         ladder(spread=[5.7, 2.4, 1.0, 0.75, 1.1, 1.7, 2.6]),
         Trend.TOO_SLOW,
@@ -78,6 +82,13 @@ SHARP_READINGS = {
 @pytest.mark.parametrize("name", READINGS)
 def test_a_ladder_is_read_rightly(name):
     sizes, trend = READINGS[name]
+    assert read(sizes, Criterion()).trend is trend
+
+
+@pytest.mark.parametrize(("replications", "trend"), [(8, Trend.NOISY), (80, Trend.TOO_SLOW)])
+def test_only_the_rise_beyond_what_the_model_allows_counts_as_evidence(replications, trend):
+    bias, allowed = [1, 1.7, 2.3, 3.1, 4.4], [1, 1.7, 2, 2.1, 2.1]
+    sizes = ladder(bias, [0.3 * each for each in bias], replications, sound_bias=allowed)
     assert read(sizes, Criterion()).trend is trend
 
 
