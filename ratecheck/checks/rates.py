@@ -117,13 +117,13 @@ def check_rate(
     options = {"rate": rate, "sharp": sharp, "seed": seed, "gap": gap, "loss": loss}
     options |= {"max_n": limits.max_n, "min_n": limits.min_n, "sampler": sampler}
     scenarios = Request(target, models, sampler=sampler).scenarios(seed, examples)
-    subject, design = Estimator(estimator, name), _read_design(replications)
+    method, design = Estimator(estimator, name), _read_design(replications)
 
     def replay(scenario: Scenario, pinned: dict[str, Any]) -> str:
-        return replay_line(check_rate, subject, scenario.code(), options | pinned)
+        return replay_line(check_rate, method, scenario.code(), options | pinned)
 
     shrink = flag("shrink", shrink) and not design
-    study = RateStudy(subject, scenarios, rate, criterion, limits, seed, shrink, design, replay)
+    study = RateStudy(method, scenarios, rate, criterion, limits, seed, shrink, design, replay)
     return carry_out(study, seconds, n_jobs, checkpoint, progress)
 
 

@@ -79,7 +79,7 @@ class Summary:
 
 
 def summarise(errors: Errors, loss: Loss) -> Summary:
-    """Return the rung for these errors. Its risk is 0 if they are too small to be real."""
+    """Return the summary of these errors. Its risk is 0 if they are too small to be real."""
     sizes = magnitudes(errors.values, errors.norm)
     finite = np.isfinite(sizes)
     raw = errors.values if errors.values.ndim == 1 else sizes

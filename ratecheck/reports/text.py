@@ -44,20 +44,20 @@ def with_interval(figure: Statistic) -> str:
 
 def _table(finding: Finding) -> list[str]:
     every = math.ceil(len(finding.rungs) / _MOST_COLUMNS)
-    rungs = finding.rungs[::-every][::-1]
+    shown = finding.rungs[::-every][::-1]
     rows = {
-        "n": [size_text(rung.n) for rung in rungs],
-        "replications": [str(rung.replications) for rung in rungs],
+        "n": [size_text(size.n) for size in shown],
+        "replications": [str(size.replications) for size in shown],
     }
     if finding.sampler == "local":
-        rows["rows in window"] = [f"{rung.scale:.0f}" for rung in rungs]
+        rows["rows in window"] = [f"{size.scale:.0f}" for size in shown]
     if finding.slope is not None:
         rows["risk / theory"] = [
-            _cell(rung, f"{rung.risk.value:.3g}±{rung.risk.error:.2g}") for rung in rungs
+            _cell(size, f"{size.risk.value:.3g}±{size.risk.error:.2g}") for size in shown
         ]
-    if finding.slope is not None and any(rung.has_sign for rung in rungs):
+    if finding.slope is not None and any(size.has_sign for size in shown):
         rows["bias share"] = [
-            _cell(r, f"{100 * r.bias_share.value:.0f}±{r.bias_share.error:.0%}") for r in rungs
+            _cell(r, f"{100 * r.bias_share.value:.0f}±{r.bias_share.error:.0%}") for r in shown
         ]
     widths = [max(map(len, column)) for column in zip(*rows.values(), strict=True)]
     return [
@@ -66,8 +66,8 @@ def _table(finding: Finding) -> list[str]:
     ]
 
 
-def _cell(rung: Summary, text: str) -> str:
-    return text if rung.usable > 1 else "failed" if rung.failures else "-"
+def _cell(size: Summary, text: str) -> str:
+    return text if size.usable > 1 else "failed" if size.failures else "-"
 
 
 def _diagnosis(finding: Finding) -> list[str]:
@@ -76,7 +76,7 @@ def _diagnosis(finding: Finding) -> list[str]:
         lines.append(f"the {finding.fault} is at fault: {_CAUSES[finding.fault]}")
     if finding.fault and finding.sampler and top.usable > 1 and not top.spread.value:
         lines.append("the estimate is the same on every sample; mind that X has shape (n, d)")
-    has_sign = any(rung.has_sign for rung in finding.rungs)
+    has_sign = any(size.has_sign for size in finding.rungs)
     if finding.outcome == "refuted" and not has_sign:
         lines.append(
             "no error is negative, so they may be norms, and neither bias nor spread is blamed"

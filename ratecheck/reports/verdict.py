@@ -73,7 +73,7 @@ class Verdict(Result):
     @property
     def sizes(self) -> tuple[float, ...]:
         """The sample sizes of the first finding."""
-        return tuple(rung.n for rung in self.finding.rungs)
+        return tuple(size.n for size in self.finding.rungs)
 
     @property
     def failures(self) -> int:
@@ -102,18 +102,18 @@ class Verdict(Result):
         """
         rows = []
         for finding in self.findings:
-            for rung in finding.rungs:
+            for size in finding.rungs:
                 row: dict[str, Any] = {"estimator": self.estimator, "target": self.target}
-                row |= {"model": finding.model, "outcome": finding.outcome, "n": rung.n}
+                row |= {"model": finding.model, "outcome": finding.outcome, "n": size.n}
                 row |= {
-                    "replications": rung.replications,
-                    "failures": rung.replications - rung.usable,
+                    "replications": size.replications,
+                    "failures": size.replications - size.usable,
                 }
-                row["theory"], unit = rung.rate, rung.rate if rung.usable > 1 else float("nan")
+                row["theory"], unit = size.rate, size.rate if size.usable > 1 else float("nan")
                 for name in ("risk", "bias", "spread"):
-                    figure = getattr(rung, name).times(unit)
+                    figure = getattr(size, name).times(unit)
                     row |= {name: figure.value, f"{name}_se": figure.error}
-                rows.append(row | {"ratio": row["risk"] / rung.rate})
+                rows.append(row | {"ratio": row["risk"] / size.rate})
         return rows
 
     def explain(self) -> str:
@@ -127,7 +127,7 @@ class Verdict(Result):
         """Rebuild what `to_dict` gave. It keeps its own words, and the model stays text."""
 
         def finding(entry: dict[str, Any]) -> Finding:
-            rungs = tuple(_rebuilt(Summary, rung) for rung in entry["rungs"])
+            rungs = tuple(_rebuilt(Summary, size) for size in entry["rungs"])
             return _rebuilt(Finding, entry | {"rungs": rungs})
 
         findings = tuple(map(finding, record["findings"]))
