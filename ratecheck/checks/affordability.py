@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 
 from ratecheck.engine.runners import Runner
+from ratecheck.engine.streams import Stream
 from ratecheck.protocol import Limits
 from ratecheck.reports.findings import size_text
 
@@ -19,6 +20,7 @@ _CALLS_IN_A_BUDGET = 12  # at the largest size, for each scenario
 _MOST_ROWS, _MOST_SECONDS = 2**26, 120.0  # at one size
 _MOST_BYTES = 3e9  # for the calls at a size that the user did not ask for
 _LITTLE_BYTES = 1e8  # which any machine has
+_TOO_QUICK_TO_FILL = 0.02  # seconds, in which no call can fill a worrying share of the memory
 
 
 class Affordability:
@@ -40,6 +42,13 @@ class Affordability:
             return list(rows), _MOST_ROWS
         self.notes["plan"] = "the replications were chosen by the time that calls took"
         return [self._costs.seconds(count) for count in rows], _MOST_SECONDS
+
+    def learn_memory(self, stream: Stream) -> None:
+        """Trace a spare call at the first size, whose own calls were only timed."""
+        rows = stream.experiment.rows
+        is_first = rows == self._costs.largest_tried and not self._costs.bytes(rows)
+        if is_first and self._costs.seconds(rows) > _TOO_QUICK_TO_FILL:
+            list(self._runner.run(stream.missing(stream.replications + 1)))
 
     def obstacle(
         self, n: float, rows: float, least_rows: float, scenarios: int, *, is_basic: bool

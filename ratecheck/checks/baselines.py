@@ -11,7 +11,7 @@ from typing import Any
 
 from ratecheck.checks import baseline_files as files
 from ratecheck.checks.baseline_study import BaselineStudy, PairedRun, same_figures
-from ratecheck.checks.studies import Folder, carry_out
+from ratecheck.checks.studies import Folder, carry_out, start_budget
 from ratecheck.engine.estimator import Estimator
 from ratecheck.inference.changes import BLOCKS, MARGIN
 from ratecheck.problems.arguments import EXAMPLES, Request
@@ -97,6 +97,7 @@ class RiskBaseline:
             With the `ratio` of the new mean squared error to the old.
         """
         __tracebackhide__ = True
+        budget = start_budget(seconds)
         method, request = Estimator(estimator), Request(target, models)
         n, seed = whole_number("n", n, least=8, most=2**24), whole_number("seed", seed, least=0)
         margin = number_between("margin", margin, 0, 10)
@@ -135,7 +136,8 @@ class RiskBaseline:
         else:
             runs = [self._rebuilt(entry, method, n, request, current) for entry in stored["models"]]
         study = BaselineStudy(method, request.target, runs, replications, margin)
-        result = carry_out(study, seconds, n_jobs, checkpoint, progress).require()
+        scenarios = [run.scenario for run in runs]
+        result = carry_out(study, scenarios, budget, n_jobs, checkpoint, progress).require()
         if self.update:
             files.write(
                 self.path, key, {"request": question, "models": [run.entry() for run in runs]}

@@ -8,7 +8,7 @@ from ratecheck.checks.comparison_study import ComparisonStudy, Setting
 from ratecheck.checks.options import require_fixed, sample_sizes
 from ratecheck.checks.panels import Panel, TimedPanel
 from ratecheck.checks.replay import with_notes
-from ratecheck.checks.studies import Folder, carry_out, effective_seed
+from ratecheck.checks.studies import Folder, carry_out, effective_seed, start_budget
 from ratecheck.naming import call_of
 from ratecheck.problems.arguments import EXAMPLES, Request
 from ratecheck.protocol import Scenario
@@ -79,6 +79,7 @@ def compare(
     >>> 1.15 < study.ratios(to="mean")[1]["ratio"] < 1.35
     True
     """
+    budget = start_budget(seconds)
     if not isinstance(estimators, Mapping) or not estimators:
         raise TypeError(
             "estimators must be a dict from names to estimators, such as "
@@ -107,7 +108,7 @@ def compare(
         replay = with_notes(call, panel.substitutions + notes)
     targets = {scenario.target for scenario in named.values()}
     study = ComparisonStudy(panel, settings, targets.pop() if len(targets) == 1 else None, replay)
-    return carry_out(study, seconds, n_jobs, checkpoint, progress)
+    return carry_out(study, list(named.values()), budget, n_jobs, checkpoint, progress)
 
 
 def _named(target: Any, models: Any, seed: int, examples: int) -> dict[str, Scenario]:

@@ -8,7 +8,7 @@ from ratecheck.checks.counting import CountingStudy
 from ratecheck.checks.coverage_study import SequentialCoverage, record_interval
 from ratecheck.checks.options import sample_sizes
 from ratecheck.checks.replay import replay_line
-from ratecheck.checks.studies import Folder, carry_out, effective_seed
+from ratecheck.checks.studies import Folder, carry_out, effective_seed, start_budget
 from ratecheck.engine.estimator import Estimator
 from ratecheck.inference.coverage import CoverageTest
 from ratecheck.problems.arguments import EXAMPLES, Request
@@ -96,6 +96,7 @@ def check_coverage(
     >>> check_coverage(normal_interval, "E[m]", Model("1 + x")).outcome
     'agrees'
     """
+    budget = start_budget(seconds)
     method, seed = Estimator(estimator, name), effective_seed(seed)
     test = CoverageTest(number_between("level", level, 0.5, 0.999), flag("sharp", sharp))
     sizes, shrink = sample_sizes(n), flag("shrink", shrink)
@@ -121,7 +122,7 @@ def check_coverage(
 
     scenarios = Request(target, models).scenarios(seed, examples)
     study = CountingStudy(method, scenarios, sizes, start, report, shrink)
-    return carry_out(study, seconds, n_jobs, checkpoint, progress)
+    return carry_out(study, scenarios, budget, n_jobs, checkpoint, progress)
 
 
 def assert_coverage(

@@ -8,7 +8,7 @@ import numpy as np
 from ratecheck.checks.limit_study import LimitStudy, SequentialLimit
 from ratecheck.checks.options import require_fixed
 from ratecheck.checks.replay import replay_line
-from ratecheck.checks.studies import Folder, carry_out, effective_seed
+from ratecheck.checks.studies import Folder, carry_out, effective_seed, start_budget
 from ratecheck.engine.estimator import Estimator
 from ratecheck.inference.limits import LEVELS, Law
 from ratecheck.naming import code_for
@@ -90,6 +90,7 @@ def check_limit(
     >>> check_limit(np.min, endpoint, law=stats.expon(scale=2)).faults
     ['scale']
     """
+    budget = start_budget(seconds)
     method, seed, sizes = Estimator(estimator, name), effective_seed(seed), _sizes(min_n, max_n)
     scenarios = Request(target, models, sampler="full").scenarios(seed, examples)
     require_fixed(scenarios, sizes[0])
@@ -111,7 +112,8 @@ def check_limit(
         options = {"rate": rate_text(rate), "min_n": min_n, "max_n": max_n, "seed": seed}
         return replay_line(check_limit, method, scenario.code(), {"law": laws[scenario]} | options)
 
-    return carry_out(LimitStudy(method, parts, replay), seconds, n_jobs, checkpoint, progress)
+    study = LimitStudy(method, parts, replay)
+    return carry_out(study, scenarios, budget, n_jobs, checkpoint, progress)
 
 
 def assert_limit(estimator: Any, target: Any, models: Any = None, **options: Any) -> LimitVerdict:

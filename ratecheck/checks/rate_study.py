@@ -7,7 +7,7 @@ from typing import Any
 from ratecheck.checks.affordability import Affordability
 from ratecheck.checks.ascent import Ascent
 from ratecheck.checks.rate_outcome import UNSETTLED_SHARE, conclude
-from ratecheck.checks.studies import OUT_OF_TIME, Study
+from ratecheck.checks.studies import INTERRUPTED, OUT_OF_TIME, Study
 from ratecheck.engine.estimator import Estimator
 from ratecheck.engine.runners import Runner
 from ratecheck.engine.streams import extend
@@ -99,6 +99,8 @@ class RateStudy(Study[Verdict]):
             except UseInstead as other:
                 ascent.start_again(other.ladder)
         extend(self._runner, wanted)
+        for stream, _ in wanted[:1]:
+            self._affordable.learn_memory(stream)
         for ascent in ascents:
             ascent.look()
             ascent.wanted = self._plan(ascent)
@@ -135,7 +137,8 @@ class RateStudy(Study[Verdict]):
         """Lower the ceiling or, if too few sizes are left, the whole ladder; say if it could."""
         ladder = ascent.ladder
         highest = ladder.n(max(each for each in ladder.scales if each < scale))
-        if scale > ladder.scales[2] or ("memory" in obstacle and self.limits.min_n):
+        has_failed = any(size.failures for size in ascent.sizes.values())  # a new start forgets it
+        if scale > ladder.scales[2] or has_failed or ("memory" in obstacle and self.limits.min_n):
             ascent.ceiling = scale
         elif self.limits.min_n or highest < 256:
             return False
@@ -163,7 +166,7 @@ class RateStudy(Study[Verdict]):
     def result(self, cut_short: str | None = None) -> Verdict | None:
         for ascent in self.ascents:
             ascent.look()
-        if cut_short != OUT_OF_TIME and not any(ascent.has_begun for ascent in self.ascents):
+        if cut_short == INTERRUPTED and not any(ascent.has_begun for ascent in self.ascents):
             return None
         outcome, lead, findings = conclude(self.ascents, cut_short)
         scenario = lead.ladder.scenario

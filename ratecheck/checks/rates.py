@@ -5,7 +5,7 @@ from typing import Any
 
 from ratecheck.checks.rate_study import RateStudy
 from ratecheck.checks.replay import replay_line
-from ratecheck.checks.studies import Folder, carry_out, effective_seed
+from ratecheck.checks.studies import Folder, carry_out, effective_seed, start_budget
 from ratecheck.engine.estimator import Estimator
 from ratecheck.inference.reading import GAP, Criterion
 from ratecheck.problems.arguments import EXAMPLES, Request
@@ -112,6 +112,7 @@ def check_rate(
     >>> check_rate(lambda X, y: y.mean(), "E[m]", Model("1 + x")).outcome
     'agrees'
     """
+    budget = start_budget(seconds)
     seed, rate = effective_seed(seed), rate_text(rate)
     criterion, limits = Criterion.read(gap, sharp, loss), Limits.read(min_n, max_n)
     options = {"rate": rate, "sharp": sharp, "seed": seed, "gap": gap, "loss": loss}
@@ -124,7 +125,7 @@ def check_rate(
 
     shrink = flag("shrink", shrink) and not design
     study = RateStudy(method, scenarios, rate, criterion, limits, seed, shrink, design, replay)
-    return carry_out(study, seconds, n_jobs, checkpoint, progress)
+    return carry_out(study, scenarios, budget, n_jobs, checkpoint, progress)
 
 
 def assert_rate(estimator: Any, target: Any, models: Any = None, **options: Any) -> Verdict:

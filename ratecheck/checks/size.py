@@ -9,7 +9,7 @@ from ratecheck.arrays import Array
 from ratecheck.checks.counting import CountingStudy, SequentialCount
 from ratecheck.checks.options import sample_sizes
 from ratecheck.checks.replay import replay_line
-from ratecheck.checks.studies import Folder, carry_out, effective_seed
+from ratecheck.checks.studies import Folder, carry_out, effective_seed, start_budget
 from ratecheck.engine.batches import Failure
 from ratecheck.engine.estimator import Estimator
 from ratecheck.inference.coverage import TESTS, CoverageTest, Tally
@@ -84,6 +84,7 @@ def check_size(
     >>> [check_size(z_test, null, n=n).outcome for n in (5, 500)]
     ['refuted', 'agrees']
     """
+    budget = start_budget(seconds)
     method, seed = Estimator(test, name), effective_seed(seed)
     alpha, sizes = number_between("alpha", alpha, 0.001, 0.5), sample_sizes(n)
     claim = CoverageTest(1 - alpha, flag("sharp", sharp), TESTS)
@@ -105,7 +106,7 @@ def check_size(
 
     scenarios = Request(problem, models).scenarios(seed, examples)
     study = CountingStudy(method, scenarios, sizes, start, report, flag("shrink", shrink))
-    return carry_out(study, seconds, n_jobs, checkpoint, progress)
+    return carry_out(study, scenarios, budget, n_jobs, checkpoint, progress)
 
 
 def assert_size(test: Any, problem: Any, models: Any = None, **options: Any) -> SizeVerdict:

@@ -1,17 +1,20 @@
 """What all checks by simulation share: workers, checkpoints, the budget, progress and Ctrl-C."""
 
+import math
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import Generic, TypeVar, cast
 
 from ratecheck import journal
 from ratecheck.engine.estimator import Estimator
-from ratecheck.engine.runners import Runner, running
-from ratecheck.engine.workers import OutOfTime
+from ratecheck.engine.runners import Budget, Runner, running
+from ratecheck.engine.supervision import OutOfTime
+from ratecheck.protocol import Scenario
 from ratecheck.reports.progress import Status, showing_progress
 from ratecheck.reports.result import Report, Unfinished
-from ratecheck.validation import flag, whole_number
+from ratecheck.validation import number_between, whole_number
 
 R = TypeVar("R", bound=Report)
 Folder = str | PathLike[str]
@@ -42,7 +45,8 @@ class Study(ABC, Generic[R]):
 
 def carry_out(
     study: Study[R],
-    seconds: float | None,
+    scenarios: Sequence[Scenario],
+    budget: Budget | None,
     n_jobs: int | None,
     checkpoint: Folder | None,
     progress: bool | None,
@@ -55,13 +59,11 @@ def carry_out(
         left = sum(work) / runner.workers if runner.costs.seconds(1) else None
         return Status(f"{done}/{total} settled, n = {runner.latest_n:.7g}", left)
 
-    wanted = None if progress is None else flag("progress", progress)
-    seconds = journal.seconds if seconds is None else seconds
     journal.latest = cut_short = None
     try:
         with (
-            running(n_jobs, checkpoint, seconds) as runner,
-            showing_progress(wanted, study.estimator.name, status),
+            running(n_jobs, checkpoint, budget, [each.source for each in scenarios]) as runner,
+            showing_progress(progress, study.estimator.name, status),
         ):
             try:
                 study.run(runner)
@@ -76,6 +78,14 @@ def carry_out(
         result = cast(R, Unfinished(study.estimator.name, runner.seconds))
     journal.publish(result)
     return result
+
+
+def start_budget(seconds: float | None) -> Budget | None:
+    """Start the clock on the user's seconds, or else on pytest's --rate-seconds."""
+    if (seconds := journal.seconds if seconds is None else seconds) is None:
+        return None
+    seconds = number_between("seconds", seconds, 0.01, math.inf)
+    return Budget(seconds, time.monotonic() + seconds)
 
 
 def effective_seed(seed: int) -> int:

@@ -1,6 +1,8 @@
 """What the commands that simulate share: the options of a study, and running it."""
 
 import argparse
+import math
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -51,6 +53,8 @@ def run(
     """Call the function `study` with the options in `names`, and any that must be `loaded`."""
     folder = outcomes.report_folder(arguments)
     options = outcomes.given(arguments, (*names, *_STUDY_OPTIONS))
+    if sys.platform == "linux":  # where it costs little to keep the estimator from our exit code
+        options.setdefault("seconds", math.inf)
     journal.latest = None
     try:
         with output_diverted():

@@ -79,14 +79,8 @@ class Batch:
     entropy: tuple[int, ...]
 
     def run(self) -> Results:
-        with self.estimator.named_in_errors():
-            try:
-                return self._replicate()
-            except SystemExit as stop:  # its code would read as a verdict
-                raise BadEstimator(
-                    f"called sys.exit({stop.code!r}) or os._exit, at n = {self.experiment.n}; "
-                    "raise an exception instead"
-                ) from None
+        with self.estimator.named_in_errors(), exit_refused(self.experiment):
+            return self._replicate()
 
     def _replicate(self) -> Results:
         experiment, rng = self.experiment, np.random.default_rng(self.entropy)
@@ -120,6 +114,17 @@ class Batch:
         values = np.full((self.count, *usable.shape[1:]), np.nan)
         values[list(rows)] = usable
         return values
+
+
+@contextmanager
+def exit_refused(experiment: Experiment) -> Iterator[None]:
+    try:
+        yield
+    except SystemExit as stop:  # its code would read as a verdict
+        raise BadEstimator(
+            f"called sys.exit({stop.code!r}) or os._exit, at n = {experiment.n}; "
+            "raise an exception instead"
+        ) from None
 
 
 def failure_text(error: Exception) -> str:

@@ -2,30 +2,36 @@
 
 import math
 import sys
-import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from os import PathLike
+from typing import NamedTuple
 
 from ratecheck.engine.batches import Batch, Results
 from ratecheck.engine.checkpoints import Checkpoint
 from ratecheck.engine.costs import Costs
 from ratecheck.engine.execution import Bench, Execution, prepared
-from ratecheck.engine.workers import Finished, Pool, Supervised, Task, Tasks
-from ratecheck.validation import number_between
+from ratecheck.engine.workers import Finished, Pool, Task, Tasks, Worker
 
 _WARNINGS_SHOWN = 3
+
+
+class Budget(NamedTuple):
+    """The seconds that a check may take, and when on the monotonic clock they are spent."""
+
+    seconds: float
+    deadline: float
 
 
 class Runner:
     """Runs batches, and learns what they cost. At the end of its `seconds` it raises OutOfTime."""
 
     def __init__(
-        self, place: Bench | Pool | Supervised, checkpoint: Checkpoint | None, seconds: float
+        self, place: Bench | Pool | Worker, checkpoint: Checkpoint | None, budget: Budget
     ) -> None:
         self._place, self._checkpoint = place, checkpoint
-        self.seconds, self._deadline = seconds, time.monotonic() + seconds
+        self.seconds, self._deadline = budget
         self.workers = place.workers if isinstance(place, Pool) else 1
         self.costs, self.latest_n = Costs(), 0.0
         self.warnings_shown, self.warnings_held = set[str](), 0
@@ -74,17 +80,17 @@ class Runner:
 def running(
     n_jobs: int | None = None,
     checkpoint: str | PathLike[str] | None = None,
-    seconds: float | None = None,
+    budget: Budget | None = None,
+    sources: Sequence[object] = (),
 ) -> Iterator[Runner]:
-    """Yield a runner for one check, given the user's options."""
-    budget = math.inf if seconds is None else number_between("seconds", seconds, 0.01, math.inf)
+    """Yield a runner for one check, given the user's options and its models or problems."""
     with ExitStack() as undo:
-        place: Bench | Pool | Supervised | None = Pool.read(n_jobs)
+        place: Bench | Pool | Worker | None = Pool.read(n_jobs)
         bench = undo.enter_context(prepared())
         if not place:  # only from outside can a call that hangs be ended
-            place = bench if seconds is None else undo.enter_context(closing(Supervised()))
+            place = undo.enter_context(closing(Worker(sources))) if budget else bench
         store = None if checkpoint is None else undo.enter_context(closing(Checkpoint(checkpoint)))
-        yield (runner := Runner(place, store, budget))
+        yield (runner := Runner(place, store, budget or Budget(math.inf, math.inf)))
     if runner.warnings_held:
         warnings.warn(f"the simulation gave {runner.warnings_held} more warnings", stacklevel=1)
     if store and store.reused:

@@ -4,31 +4,20 @@ import math
 import multiprocessing
 import os
 import pickle
-import signal
 import sys
-import threading
 import time
-import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import cache, lru_cache
-from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
-
-import cloudpickle
 
 from ratecheck.engine.batches import Batch
 from ratecheck.engine.estimator import Estimator
 from ratecheck.engine.execution import Bench, Execution, execute_alone
+from ratecheck.engine.supervision import Crash, OutOfTime, Supervised, end_with
 from ratecheck.engine.user_code import pack
 from ratecheck.validation import whole_number
-
-_CAN_FORK = sys.platform == "linux"  # elsewhere it is unsafe, or missing
-
-
-class OutOfTime(TimeoutError):
-    """The budget of seconds is spent."""
 
 
 class Task(NamedTuple):
@@ -43,73 +32,49 @@ Finished = Iterator[tuple[int, Execution]]
 class _Parcels:
     """Each batch is pickled without its count and seed, so that its fellows share the bytes."""
 
-    def __init__(self) -> None:
-        self._packed: dict[Batch, bytes] = {}
+    def __init__(self, pack: Callable[[object, str], bytes]) -> None:
+        self._pack, self._packed = pack, dict[Batch, bytes]()
 
-    def order(self, task: Task, *, with_estimator: bool = True) -> tuple[Any, ...]:
+    def order(self, task: Task) -> tuple[bytes, int, tuple[int, ...], bool]:
         batch = task.batch
         if (kind := replace(batch, count=0, entropy=())) not in self._packed:
-            contents = kind if with_estimator else replace(kind, estimator=None)  # type: ignore[arg-type]
-            self._packed[kind] = pack(contents, batch.estimator.name)
+            self._packed[kind] = self._pack(kind, batch.estimator.name)
         return self._packed[kind], batch.count, batch.entropy, task.traced
 
 
-class Supervised:
-    """One worker. Where it is forked it starts at once, and inherits the estimator unpickled."""
+class Worker:
+    """One supervised process, which inherits the estimator and these models or problems."""
 
-    def __init__(self) -> None:
-        self._parcels = _Parcels()
-        self._process: Any = None
+    def __init__(self, sources: Sequence[object] = ()) -> None:
+        self._sources, self._undo = sources, ExitStack()
         self._estimator: Estimator | None = None
 
     def run(self, tasks: Tasks, deadline: float) -> Finished:
         for index, task in tasks.items():
-            if task.batch.estimator is not self._estimator:
-                self._start(task.batch.estimator)
-            self._pipe.send(self._parcels.order(task, with_estimator=not _CAN_FORK))
-            left = deadline - time.monotonic()
-            if not self._pipe.poll(None if left == math.inf else max(left, 0)):
-                raise OutOfTime
+            if (batch := task.batch).estimator is not self._estimator:
+                self._start(batch.estimator)
             try:
-                answer = self._pipe.recv()
-            except (EOFError, ConnectionError):
-                raise self._crash(task.batch) from None
-            if isinstance(answer, BaseException):
-                raise answer
-            yield index, answer
+                yield index, self._process.call(deadline, _supervised, *self._parcels.order(task))
+            except Crash as crash:
+                raise ChildProcessError(
+                    f"{batch.estimator.name} {crash}, at n = {batch.experiment.n} and "
+                    f"seed={batch.entropy[0]}; if it ran out of memory, keep to smaller samples"
+                ) from None
 
     def close(self) -> None:
-        if self._process:
-            self._process.kill()
-            self._process.join()
-            self._pipe.close()
-        self._process = self._estimator = None
+        self._undo.close()
 
     def _start(self, estimator: Estimator) -> None:
         self.close()
-        context: Any = multiprocessing.get_context("fork") if _CAN_FORK else _loky()
-        self._pipe, theirs = context.Pipe()
-        self._estimator, inherited = estimator, estimator if _CAN_FORK else None
-        self._process = context.Process(target=_serve, args=(theirs, inherited, os.getpid()))
-        # Python warns of forking beside other threads, whose locks the worker never takes.
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            self._process.start()
-        theirs.close()
-
-    def _crash(self, batch: Batch) -> ChildProcessError:
-        self._process.join()
-        return ChildProcessError(
-            f"{batch.estimator.name} ended its process, with the exit code "
-            f"{self._process.exitcode}, at n = {batch.experiment.n} and seed={batch.entropy[0]}; "
-            "if it ran out of memory, lower max_n"
-        )
+        self._process = self._undo.enter_context(closing(Supervised([estimator, *self._sources])))
+        self._estimator, self._parcels = estimator, _Parcels(self._process.pack)
 
 
 class Pool:
     """joblib's workers: processes here, or those of a cluster."""
 
     def __init__(self, workers: int, backend: Any) -> None:
-        self.workers, self._backend, self._parcels = workers, backend, _Parcels()
+        self.workers, self._backend, self._parcels = workers, backend, _Parcels(pack)
 
     @staticmethod
     def read(n_jobs: int | None) -> "Pool | None":
@@ -137,11 +102,14 @@ class Pool:
         except (TimeoutError, multiprocessing.TimeoutError):
             raise OutOfTime from None
         except TerminatedWorkerError:  # joblib cannot tell which batch it was
-            alone = Supervised()
-            try:
-                yield from alone.run(waiting, deadline)
-            finally:
-                alone.close()
+            with closing(Worker()) as alone, suppress(OutOfTime):
+                list(alone.run(waiting, deadline))
+            batch = next(iter(waiting.values())).batch
+            raise ChildProcessError(
+                f"{batch.estimator.name} ended a worker, at n = {batch.experiment.n} or below and "
+                f"seed={batch.entropy[0]}, but not when run alone; if the workers ran out of "
+                "memory, lower n_jobs"
+            ) from None
 
     def _finished(self, tasks: Tasks, deadline: float) -> Finished:
         from joblib import Parallel, delayed
@@ -161,54 +129,29 @@ class Pool:
             batch_size=1,
             timeout=left(),
         )
-        for finished in parallel(delayed(_on_a_worker)(*order) for order in orders):
+        for finished in (outputs := parallel(delayed(_on_a_worker)(*order) for order in orders)):
             parallel.timeout = left()
             yield finished
+            if time.monotonic() > deadline:  # joblib heeds its timeout only while it waits
+                outputs.throw(TimeoutError)
 
 
 def _on_a_worker(
     index: int, client: int, parcel: bytes, count: int, entropy: tuple[int, ...], traced: bool
 ) -> tuple[int, Execution]:
     if os.getppid() == client and type(multiprocessing.current_process()).__name__ == "LokyProcess":
-        _end_with(client)
+        end_with(client)
     return index, execute_alone(replace(_unpacked(parcel), count=count, entropy=entropy), traced)
 
 
-def _serve(pipe: Connection, estimator: Estimator | None, parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
-    _end_with(parent)
-    with ExitStack() as undo, suppress(EOFError):
-        bench = Bench(undo)
-        while True:
-            parcel, count, entropy, traced = pipe.recv()
-            try:
-                batch = replace(_unpacked(parcel), count=count, entropy=entropy)
-                answer: object = bench.execute(
-                    replace(batch, estimator=estimator or batch.estimator), traced
-                )
-            except BaseException as error:
-                answer = error
-            sys.stdout.flush()
-            pipe.send_bytes(cloudpickle.dumps(answer))  # a warning's class may be a local one
-
-
-def _loky() -> Any:
-    """Return a way to start a process that, unlike "spawn", does not rerun the user's script."""
-    from joblib.externals.loky.backend import get_context
-
-    return get_context("loky")
+def _supervised(parcel: bytes, count: int, entropy: tuple[int, ...], traced: bool) -> Execution:
+    return _bench().execute(replace(_unpacked(parcel), count=count, entropy=entropy), traced)
 
 
 @cache
-def _end_with(parent: int) -> None:
-    """Do not outlive the process that asked for the work, however it is ended."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.25)
-        os.kill(os.getpid(), signal.SIGTERM)
-
-    threading.Thread(target=watch, daemon=True).start()
+def _bench() -> Bench:
+    """A process of our own need not be given back as it was."""
+    return Bench(ExitStack())
 
 
 _unpacked = lru_cache(maxsize=128)(pickle.loads)

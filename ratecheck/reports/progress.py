@@ -12,6 +12,7 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from ratecheck.naming import printable
+from ratecheck.validation import flag
 
 _REDRAW_EVERY, _LOG_EVERY = 0.2, 10.0  # seconds, on a terminal and elsewhere
 
@@ -29,7 +30,7 @@ def showing_progress(
 ) -> Iterator[None]:
     """Show the status while the block runs. Unless `wanted` says, only a terminal gets it."""
     on_terminal = sys.stderr is not None and sys.stderr.isatty()
-    if not (on_terminal if wanted is None else wanted):
+    if not (on_terminal if wanted is None else flag("progress", wanted)):
         yield
         return
     started, finished = time.monotonic(), threading.Event()

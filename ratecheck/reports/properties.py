@@ -62,7 +62,7 @@ class PropertyVerdict(Result):
             result = self.properties[name]
             lines += [f"{name}: {result.detail}", *self._data_lines(name, result.counterexample)]
         lines += [f"{n}: waived, {self.properties[n].detail}" for n in self._named("waived")]
-        for status in ("holds", "not applicable"):
+        for status in ("holds", "not applicable", "not checked"):
             if names := self._named(status):
                 lines.append(f"{status}: {', '.join(names)}")
         if self.failed:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from ratecheck.inference.statistics import Outcome
 from ratecheck.naming import printable
@@ -82,6 +82,9 @@ class Unfinished(Result):
     def __init__(self, estimator: str, seconds: float) -> None:
         self.outcome, self.estimator, self._seconds = "inconclusive", estimator, seconds
         self.target = self.replay = None
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"there is no .{name}, as no replication was finished; raise seconds")
 
     @property
     def reason(self) -> str:

@@ -29,7 +29,7 @@ def evidence(finding: Finding) -> str:
     if not finding.rungs:
         return "no replication was finished"
     first, last = finding.span or (finding.rungs[0].n, finding.rungs[-1].n)
-    sizes = f"n = {size_text(first)}…{size_text(last)}"
+    sizes = f"n = {size_text(first)}" + f"…{size_text(last)}" * (last != first)
     if finding.slope is None:
         return f"no slope to measure over {sizes}"
     return f"slope {with_interval(finding.slope)} over {sizes}; theory {finding.theory_slope:.2f}"

@@ -104,6 +104,43 @@ def test_a_memory_error_is_never_a_pass():
     assert re.search(r"risk / theory .* failed\n", verdict.explain())
 
 
+def test_a_memory_error_is_not_forgotten_when_the_sizes_are_lowered(costing):
+    slow, _ = costing(lambda n: (n / 512) ** 3)
+
+    def hungry(X, y):
+        estimate = slow(X, y)
+        if len(y) > 1000:
+            raise MemoryError
+        return estimate
+
+    verdict = rc.check_rate(hungry, "E[m]", LINE)
+    assert verdict.outcome == "inconclusive"
+    assert "× MemoryError" in verdict.explain()
+
+
+def test_memory_is_forecast_for_the_second_size_too(costing):
+    slow, seen = costing(lambda n: 1)
+    verdict = rc.check_rate(
+        lambda X, y: (np.empty((len(y), len(y))), slow(X, y))[1], "E[m]", LINE, min_n=8192
+    )
+    assert (verdict.outcome, set(seen)) == ("inconclusive", {8192})
+    assert "calls at n = 32768 would need about 8.6 GB" in verdict.limited
+
+
+@pytest.mark.parametrize("design", [{100: 50}, {100: 50, 400: 50}], ids=str)
+def test_a_design_of_few_sizes_gets_a_verdict_on_them(design):
+    verdict = rc.check_rate(mean, "E[m]", LINE, replications=design)
+    assert (verdict.outcome, verdict.sizes) == ("inconclusive", tuple(design))
+    assert "time" not in verdict.reason
+    assert "100…100" not in verdict.explain()
+
+
+def test_a_comparison_without_a_replication_says_why_it_has_no_records():
+    study = rc.compare({"hangs": lambda X, y: time.sleep(99)}, "E[m]", LINE, n=9, seconds=0.01)
+    with pytest.raises(AttributeError, match="no replication was finished; raise seconds"):
+        study.records()
+
+
 def test_a_budget_that_is_not_needed_changes_nothing():
     assert rc.check_rate(mean, "E[m]", LINE, seconds=600) == rc.check_rate(mean, "E[m]", LINE)
 

@@ -1,6 +1,7 @@
 """Check the exact properties, all at once or as one pytest test each."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
@@ -9,15 +10,20 @@ import pytest
 from ratecheck import journal
 from ratecheck.checks.properties.search import least_rows, search
 from ratecheck.checks.replay import replay_line
-from ratecheck.checks.studies import effective_seed
-from ratecheck.engine.batches import global_generators_kept, seed_global_generators
+from ratecheck.checks.studies import OUT_OF_TIME, effective_seed, start_budget
+from ratecheck.engine.batches import exit_refused, seed_global_generators
 from ratecheck.engine.estimator import Estimator
+from ratecheck.engine.execution import prepared
+from ratecheck.engine.runners import Budget
+from ratecheck.engine.supervision import Crash, OutOfTime, Supervised
 from ratecheck.problems.arguments import PROPERTIES, STRICT_PROPERTIES, Request
 from ratecheck.problems.trials import Call, Counterexample, Failed, Trial
 from ratecheck.protocol import Experiment, Sample
+from ratecheck.reports.progress import Status, showing_progress
 from ratecheck.reports.properties import PropertyResult, PropertyVerdict
 from ratecheck.validation import flag, one_of, whole_number
 
+Run = Callable[[Callable[[], Any]], Any]
 _NAMES = [*PROPERTIES, *STRICT_PROPERTIES]
 _WORST_FIRST = ("fails", "not checked", "holds", "not applicable")
 
@@ -34,12 +40,14 @@ def check_properties(
     examples: int = 10,
     seed: int = 0,
     name: str | None = None,
+    seconds: float | None = None,
+    progress: bool | None = None,
 ) -> PropertyVerdict:
     """Check what must hold exactly on every sample, such as that row order does not matter.
 
     Parameters
     ----------
-    estimator, target, name
+    estimator, target, name, seconds, progress
         As for `check_rate`.
     d, s
         The dimension of X, and the smoothness that the estimator is told.
@@ -66,6 +74,7 @@ def check_properties(
     >>> check_properties(lambda X, y: y[1:].mean(), "E[m]").failed
     ['row order']
     """
+    budget = start_budget(seconds)
     method, request, waivers = Estimator(estimator, name), Request(target), _read_waivers(waive)
     names, seed = _chosen(strict, only), effective_seed(seed)
     examples = whole_number("examples", examples, least=1, most=100_000)
@@ -73,14 +82,21 @@ def check_properties(
     def apply(experiment: Experiment, sample: Sample, call: Call) -> Any:
         estimate = method.bind(experiment, sample, call.own_seed)
         seed_global_generators(call.global_seed)
-        return estimate(sample)
+        with exit_refused(experiment):
+            return estimate(sample)
 
     results = {each: PropertyResult("not applicable") for each in names if each not in waivers}
     trials = request.trials(apply, method.asked, d, s, seed)
-    shown = trials[0]
-    with global_generators_kept(), method.named_in_errors():
+    shown, done = trials[0], 0
+    with (
+        prepared(),
+        method.named_in_errors(),
+        _place(method, trials, budget) as run,
+        showing_progress(progress, method.name, lambda: Status(f"{done} searched", None)),
+    ):
         for trial in trials:
-            for each, found in _results(trial, list(results), examples, seed).items():
+            for each, found in _results(run, trial, list(results), examples, seed):
+                done += 1
                 if _WORST_FIRST.index(found.status) < _WORST_FIRST.index(results[each].status):
                     results[each], shown = found, trial if found.status == "fails" else shown
     results = {each: results.get(each) or PropertyResult("waived", waivers[each]) for each in names}
@@ -146,20 +162,41 @@ def _assert_property(estimator: Any, *, target: Any, only: str, **options: Any) 
     verdict.require()
 
 
-def _results(trial: Trial, names: list[str], examples: int, seed: int) -> dict[str, PropertyResult]:
+@contextmanager
+def _place(estimator: Estimator, trials: list[Trial], budget: Budget | None) -> Iterator[Run]:
+    """Yield a way to do work: here or, under a budget, in a process that can be ended."""
+    if budget is None:
+        yield lambda work: work()
+        return
+    with closing(Supervised(trials)) as process:
+        try:
+            yield lambda work: process.run(work, estimator.name, budget.deadline)
+        except Crash as crash:
+            raise ChildProcessError(f"{estimator.name} {crash}") from None
+
+
+def _results(
+    run: Run, trial: Trial, names: list[str], examples: int, seed: int
+) -> Iterator[tuple[str, PropertyResult]]:
+    waiting = names.copy()
     try:
-        rows = least_rows(trial, seed)
+        rows = run(partial(least_rows, trial, seed))
+        for name in names:
+            yield name, run(partial(_result, trial, name, rows, examples, seed))
+            waiting.remove(name)
     except Failed as failure:
         detail = f"on ordinary {trial.samples_are}, it {failure}"
-        return dict.fromkeys(names, PropertyResult("not checked", detail))
-    results, demands = {}, {**trial.properties, **trial.strict_properties}
-    for name in names:
-        found = name in demands and search(trial, demands[name], rows, examples, seed)
-        if isinstance(found, Counterexample):
-            results[name] = PropertyResult("fails", found.fault, found)
-        else:
-            results[name] = PropertyResult("holds" if found else "not applicable")
-    return results
+        yield from ((name, PropertyResult("not checked", detail)) for name in waiting)
+    except OutOfTime:
+        yield from ((name, PropertyResult("not checked", OUT_OF_TIME)) for name in waiting)
+
+
+def _result(trial: Trial, name: str, rows: int, examples: int, seed: int) -> PropertyResult:
+    demands = {**trial.properties, **trial.strict_properties}
+    found = name in demands and search(trial, demands[name], rows, examples, seed)
+    if isinstance(found, Counterexample):
+        return PropertyResult("fails", found.fault, found)
+    return PropertyResult("holds" if found else "not applicable")
 
 
 def _chosen(strict: bool, only: str | Iterable[str] | None) -> list[str]:
