@@ -13,6 +13,7 @@ from ratecheck.protocol import Limits
 from ratecheck.reports.findings import size_text
 
 _COSTLY = 0.005, 0.03  # seconds a call, at the first and at the third size
+_NOTICED = 0.5  # seconds in all; over less, a busy machine can make any call seem costly
 _LONGEST_CALL = 2.5  # seconds; a further size is worth it only if it costs no more than this
 _LONGEST_BASIC_CALL = 6.0  # for the first three sizes, below which little can be seen
 _FIXED_COST = 3  # or than this many calls at the smallest size
@@ -32,7 +33,7 @@ class Affordability:
 
     def costs(self, rows: Sequence[float]) -> tuple[list[float], float]:
         """Return the cost of a replication with each of these rows, and the most for one size."""
-        if rows[0] > self._costs.largest_tried or len(rows) < 3:
+        if rows[0] > self._costs.largest_tried or len(rows) < 3 or self._costs.spent < _NOTICED:
             return list(rows), _MOST_ROWS
         first, third = (
             self._costs.seconds(rows[0]),

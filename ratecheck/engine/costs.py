@@ -1,6 +1,7 @@
 """What replications have cost in time and memory, and a forecast for sizes not yet tried."""
 
 import math
+from itertools import accumulate
 
 import numpy as np
 
@@ -14,6 +15,7 @@ class Costs:
         self._seconds: dict[int, float] = {}
         self._bytes: dict[int, float] = {}
         self._traced: set[int] = set()
+        self._total = self._longest = 0.0
 
     def should_trace(self, rows: int) -> bool:
         """Whether to trace the memory of the next batch: once at each size, after any imports."""
@@ -23,6 +25,7 @@ class Costs:
 
     def record(self, rows: int, count: int, seconds: float, peak: int | None) -> None:
         self._seconds[rows] = min(max(seconds / count, 1e-9), self._seconds.get(rows, math.inf))
+        self._total, self._longest = self._total + seconds, max(self._longest, seconds)
         if peak:
             self._bytes[rows] = peak
 
@@ -30,9 +33,19 @@ class Costs:
     def largest_tried(self) -> int:
         return max(self._seconds, default=0)
 
+    @property
+    def spent(self) -> float:
+        """The seconds of all batches but the longest, which may have compiled or been held up."""
+        return self._total - self._longest
+
     def seconds(self, rows: float) -> float:
-        """Return the forecast for one replication; 0 before any has been timed."""
-        return _forecast(self._seconds, rows, 0)
+        """Return the forecast for one replication; 0 before any has been timed.
+
+        Fewer rows never cost more, so a time is lowered to the least at any larger size.
+        """
+        timed = sorted(self._seconds.copy().items(), reverse=True)
+        least = accumulate((seconds for _, seconds in timed), min)
+        return _forecast(dict(zip((size for size, _ in timed), least, strict=True)), rows, 0)
 
     def bytes(self, rows: float) -> float:
         return _forecast(self._bytes, rows, 2)

@@ -52,6 +52,13 @@ def test_costs_are_forecast_from_their_growth():
     assert (costs.seconds(4096), costs.bytes(4096)) == pytest.approx((0.256, 8 * 4096**2))
 
 
+def test_a_cheap_estimator_that_is_held_up_at_first_gets_the_same_check(costing):
+    delays = iter([0.04] * 6)
+    held_up = rc.check_rate(costing(lambda n: next(delays, 0))[0], "E[m]", LINE, max_n=4096)
+    assert not held_up.limited
+    assert held_up.findings == rc.check_rate(mean, "E[m]", LINE, max_n=4096).findings
+
+
 def test_a_cubic_cost_keeps_the_sizes_low_and_is_replayed(costing, monkeypatch):
     slow, seen = costing(lambda n: (n / 1024) ** 3 / 4)
     verdict = rc.assert_rate(slow, "E[m]", LINE)
