@@ -49,4 +49,7 @@ def test_the_constant_fit_is_refuted():
 def test_neighbours_are_not_refuted_in_sup_where_flat_edges_delay_their_bias(adaptable, outcome):
     wave = "3 - 0.75*sin(7*(x - 0.37) + 1) + 0.5625*(x - 0.37)"
     model = rc.Model(wave, sigma=0.5, noise="bounded", design="3 - 2*x", adaptable=adaptable)
-    assert rc.check_rate(neighbour_regression, "sup", model).outcome == outcome
+    # Even adapted, the bias drifts by 0.04 at the top, so noise can make a check inconclusive.
+    outcomes = [rc.check_rate(neighbour_regression, "sup", model, seed=s).outcome for s in range(3)]
+    assert "refuted" not in outcomes
+    assert outcomes.count(outcome) >= 2

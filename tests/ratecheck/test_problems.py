@@ -41,7 +41,7 @@ def replay(monkeypatch):
     [
         (aipw, ATE, 4096, "agrees"),
         (problems.difference_in_means, ATE, 4096, "refuted"),
-        (problems.kde(-1 / 5), problems.DENSITY, 4096, "agrees"),
+        (problems.kde(-1 / 5), problems.DENSITY, None, "agrees"),
         (problems.kde(-3 / 5), problems.DENSITY, 4096, "refuted"),
         (problems.lag_one, problems.SERIES, 4096, "agrees"),
         (problems.lasso, problems.SPARSE, 512, "agrees"),
