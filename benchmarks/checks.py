@@ -26,13 +26,13 @@ from ratecheck.problems.regression import experiments
 
 ROWS = 2**15  # as in one batch of a check
 CHECK = ["check", "estimators:neighbour_moment", "E[m^2]", "--d", "2"]
-TWICE = f"""
-import time
-from ratecheck.cli import main
+COMMAND = f"from ratecheck.cli import main; main({CHECK})"
+WARM = """
+import time, estimators, ratecheck as rc
 
-main({CHECK})
-start = time.process_time()
-main({CHECK})
+for _ in range(2):
+    start = time.process_time()
+    rc.check_rate(estimators.neighbour_moment, "E[m^2]", rc.models(d=2))
 print(time.process_time() - start)
 """
 USER_TESTS = """
@@ -120,17 +120,17 @@ def whole():
 
 
 def starting(others, turns=5):
-    """One process runs the command twice. All its CPU time but twice the second run is start-up."""
+    """Start-up is the CPU time of the command, less that of the same check in a warm process."""
     print("| Checkout | Warm check, s | Start-up, s | Least | Most |\n|---|---|---|---|---|")
 
     def spent():
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     def run(checkout):
+        warm = float(subprocess.check_output([sys.executable, "-c", WARM], cwd=checkout))
         before = spent()
-        output = subprocess.check_output([sys.executable, "-c", TWICE], cwd=checkout, text=True)
-        warm = float(output.split()[-1])
-        return warm, spent() - before - 2 * warm
+        subprocess.check_output([sys.executable, "-c", COMMAND], cwd=checkout)
+        return warm, spent() - before - warm
 
     checkouts = [Path(__file__).parents[1], *others]
     rounds = [[run(checkout) for checkout in checkouts] for _ in range(turns + 1)]
