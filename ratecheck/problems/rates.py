@@ -43,6 +43,14 @@ class FormulaRate:
         return value
 
 
+def no_default_rate(target: str | None, needed: str, model: object) -> ValueError:
+    """Return the error for a model that breaks a hypothesis of the target's theorem."""
+    return ValueError(
+        f"the default rate of {target!r} needs {needed}, which is not so on {model}; "
+        "give the rate yourself, as in rate='n^(-1/3)'"
+    )
+
+
 def rate_text(rate: Any) -> Any:
     """Return a rate from sympy, or a result of `theory.balance`, as it would be typed."""
     rate = getattr(rate, "rate", rate)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 
 from ratecheck.naming import checksum
 from ratecheck.problems.formulas import function_of
-from ratecheck.problems.rates import FormulaRate
+from ratecheck.problems.rates import FormulaRate, no_default_rate
 from ratecheck.protocol import (
     BadEstimator,
     Experiment,
@@ -105,10 +105,7 @@ class StatedScenario(Scenario):
     def ladder(self, rate: Any, limits: Limits, asked: Collection[str]) -> Ladder:
         model, derived = self.source, self.source.derive(self.name)
         if rate is None and (needed := model.unmet_hypothesis(self.name)):
-            raise ValueError(
-                f"the default rate of {self.target!r} needs {needed}, which is not so on {model}; "
-                "give the rate yourself, as in rate='n^(-1/3)'"
-            )
+            raise no_default_rate(self.target, needed, model)
         claim = FormulaRate(derived.rate if rate is None else rate, d=model.d, s=model.s)
         return _Ladder(self, claim, limits.sizes(), derived.explain() if rate is None else None)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ratecheck.arrays import magnitudes
 from ratecheck.naming import checksum
-from ratecheck.problems.rates import FormulaRate
+from ratecheck.problems.rates import FormulaRate, no_default_rate
 from ratecheck.problems.regression import ladders
 from ratecheck.problems.regression.allowances import Allowance, allowance
 from ratecheck.problems.regression.experiments import RegressionExperiment
@@ -101,10 +101,7 @@ class RegressionScenario(Scenario):
     def _claim(self, rate: Any) -> Rate:
         model = self.model
         if rate is None and (needed := self.estimand.unmet_hypothesis(model)):
-            raise ValueError(
-                f"the default rate of {self.target!r} needs {needed}, which is not so on {model}; "
-                "give the rate yourself, as in rate='n^(-1/3)'"
-            )
+            raise no_default_rate(self.target, needed, model)
         if rate is None and isinstance(self.tuner, PointTuner):
             return self.tuner.rate
         known = {"d": model.d, "s": model.s, "margin": model.margin}
