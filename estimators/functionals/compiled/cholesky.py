@@ -3,6 +3,7 @@
 import math
 
 from estimators._inputs import Floats, Integers
+from estimators.compiled.inner_product import dot
 from estimators.compiled.jit import inlined, inner_jit
 
 COLLINEAR = 1e-10  # A variable is dropped if the earlier ones leave only this share of its square.
@@ -45,12 +46,3 @@ def back_substitute(factor: Floats, values: Floats) -> None:
         values[a] *= factor[a, a]
         for b in range(a):
             values[b] -= factor[a, b] * values[a]
-
-
-@inner_jit("reassoc")
-def dot(a: Floats, b: Floats) -> float:
-    """Return a @ b, without the import of scipy that numba's own would need."""
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total

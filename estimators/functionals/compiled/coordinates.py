@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from estimators._inputs import Floats, Integers
+from estimators.compiled.inner_product import dot
 from estimators.compiled.jit import jit, unsigned
-from estimators.functionals.compiled.cholesky import dot, factorise
+from estimators.functionals.compiled.cholesky import factorise
 
 TAIL = 0.05  # The share of a column, at each end, that may be outliers.
 

@@ -10,18 +10,11 @@ import math
 import numpy as np
 
 from estimators._inputs import Floats, Integers
-from estimators.compiled.jit import inner_jit, jit
+from estimators.compiled.inner_product import dot
+from estimators.compiled.jit import jit
 
 # A polynomial is taken to vanish when orthogonalising leaves less than this share of its norm.
 VANISHING = 1e-11
-
-
-@inner_jit("reassoc")
-def _dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
 
 
 @jit
@@ -75,21 +68,21 @@ def fit(
             for i in range(size):
                 new[i] = factor[i] * column[i]
             at_x0[j] = at_x0[parent] * target[axis]
-        before = _dot(new, new)
+        before = dot(new, new)
         for step in range(2 * j):  # The second sweep removes the rounding of the first.
             old = basis[step % j]
-            overlap = _dot(new, old)
+            overlap = dot(new, old)
             for i in range(size):
                 new[i] -= overlap * old[i]
             at_x0[j] -= overlap * at_x0[step % j]
-        after, negligible = _dot(new, new), VANISHING**2 * before
+        after, negligible = dot(new, new), VANISHING**2 * before
         if after <= negligible and not (at_x0_only and at_x0[j] ** 2 <= negligible):
             break
         scale = 0.0 if after <= negligible else 1 / math.sqrt(after)
         for i in range(size):
             new[i] *= scale
         at_x0[j] *= scale
-        value += _dot(new, response) * at_x0[j]
+        value += dot(new, response) * at_x0[j]
         variance += at_x0[j] ** 2
         if j + 1 == len(terms) or terms[j + 1, 2] > degree:
             complete = (level + value, variance, degree)
